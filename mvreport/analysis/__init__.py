@@ -1,0 +1,1 @@
+"""A DataFrame → a frozen result of numbers. No figures, no templates, no wording."""

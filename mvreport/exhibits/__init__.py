@@ -1,0 +1,1 @@
+"""A result → named, format-neutral tables, figures and equations."""

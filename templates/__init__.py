@@ -1,0 +1,1 @@
+"""The wording of the built-in reports and the layout of each output format."""

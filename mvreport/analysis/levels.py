@@ -14,7 +14,7 @@ _AFFIRMATIVE = {"1", "true", "yes"}
 
 def level_name(value: object) -> str:
     """A level as people write it: 2 and 2.0 are both "2"."""
-    if isinstance(value, float | np.floating) and float(value).is_integer() and abs(value) < 1e15:
+    if isinstance(value, float | np.floating) and float(value).is_integer() and abs(float(value)) < 1e15:
         return str(int(value))
     return str(value)
 

@@ -61,3 +61,8 @@ def _writer(present: pd.Series, decimals: int | None) -> Any:
         return lambda value: formats.number(value, decimals)
     typed = next((places for places in range(4) if (present.round(places) == present).all()), None)
     return lambda value: formats.number(value, typed)
+
+
+def excerpt(frame: pd.DataFrame, rows: int = 50, columns: int = 16, decimals: int | None = None) -> Table:
+    """A user's table, cut to its first rows and columns so that the report stays light."""
+    return frame_table(frame.iloc[:rows, :columns], decimals, rows=frame.shape[0], columns=frame.shape[1])

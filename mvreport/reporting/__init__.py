@@ -1,0 +1,1 @@
+"""Report text and exhibits → a document → files; and checking files against a rebuild."""

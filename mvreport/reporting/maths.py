@@ -1,0 +1,39 @@
+"""Setting equations: as MathML, which browsers typeset without a script, and in lines that fit a page."""
+
+import html
+import re
+from collections.abc import Sequence
+from xml.etree import ElementTree
+
+from markupsafe import Markup
+
+from mvreport.errors import MvreportError, quoted
+
+_EQUATION_LINE = 62
+
+
+def mathml(latex: str, block: bool = False) -> Markup:
+    from latex2mathml.converter import convert_to_element
+
+    try:
+        math = convert_to_element(latex, display="block" if block else "inline")
+    except Exception as error:  # the converter's errors share no base class
+        raise MvreportError(
+            f"The maths {quoted(latex)} cannot be typeset ({type(error).__name__})."
+        ) from error
+    # The converter's own serialiser unescapes everything, which would let text become tags.
+    for element in math.iter():
+        element.text = element.text and html.unescape(element.text)
+        element.attrib.pop("href", None)
+    return Markup(ElementTree.tostring(math, encoding="unicode", short_empty_elements=False))
+
+
+def equation_lines(terms: Sequence[str]) -> list[Markup]:
+    """The terms, gathered into lines that fit a page."""
+    lines, room = [""], _EQUATION_LINE
+    for term in terms:
+        length = len(re.sub(r"\\[a-zA-Z]+|[{}\\^_ ]", "", term)) + 2
+        if lines[-1] and length > room:
+            lines, room = [*lines, ""], _EQUATION_LINE
+        lines[-1], room = f"{lines[-1]} {term}".strip(), room - length
+    return [Markup(line) for line in lines]

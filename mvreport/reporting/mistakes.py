@@ -1,0 +1,89 @@
+"""Saying where in a template or write-up something went wrong."""
+
+import os
+import re
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+from types import FrameType
+
+import jinja2
+
+from mvreport.errors import MvreportError, quoted, unknown
+from mvreport.reporting.document import Place
+from mvreport.reporting.filters import FILTERS
+from mvreport.reporting.prose import UnknownVariableError
+from mvreport.text import visible
+
+_BUILT_IN = str(files("mvreport.templates"))
+
+
+class MistakeError(MvreportError):
+    """Bad input at a known place in a file."""
+
+    def __init__(self, place: Place, problem: str) -> None:
+        super().__init__(f"{place}: {problem}")
+        self.place, self.problem = place, problem
+
+
+def place_in(file: str | Path, line: int | None = None) -> Place:
+    """A place named from the working folder where it lies below it, as editors and CI expect."""
+    path = Path(os.path.normpath(Path(file).absolute()))
+    shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+    return Place(visible(shown.as_posix()), line)
+
+
+def calling_place() -> Place:
+    """The line of the user's template that is being rendered."""
+    frame: FrameType | None = sys._getframe()
+    while frame:
+        template = frame.f_globals.get("__jinja_template__")
+        if template and not template.filename.startswith(_BUILT_IN):
+            return place_in(template.filename, template.get_corresponding_lineno(frame.f_lineno))
+        frame = frame.f_back
+    return Place("report")
+
+
+@contextmanager
+def located(variables: Callable[[], Iterable[str]] = tuple) -> Iterator[None]:
+    """Turn whatever goes wrong in a user's template into an error with its file and line."""
+    try:
+        yield
+    except (MistakeError, MemoryError):
+        raise
+    except jinja2.TemplateSyntaxError as error:
+        raise MistakeError(place_in(error.filename or "", error.lineno), _syntax_problem(error)) from error
+    except Exception as error:
+        # Jinja rewrites tracebacks so that a template's frames carry its own file name and line.
+        lines = [
+            place_in(frame.f_code.co_filename, line)
+            for frame, line in traceback.walk_tb(error.__traceback__)
+            if "__jinja_exception__" in frame.f_globals and not frame.f_code.co_filename.startswith(_BUILT_IN)
+        ]
+        if not lines:
+            raise
+        raise MistakeError(lines[-1], _problem(error, variables)) from error
+
+
+def _syntax_problem(error: jinja2.TemplateSyntaxError) -> str:
+    if absent := re.match(r"No filter named '(\w+)'", error.message or ""):
+        return str(unknown("filter", absent[1], [*FILTERS, *jinja2.filters.FILTERS]))
+    problem = f"Bad Jinja: {(error.message or '').rstrip('.')}."
+    if "comment" in problem or "unexpected char '\\\\'" in problem:
+        problem += " In maths, put a space between a brace and a following brace, # or %."
+    return problem
+
+
+def _problem(error: Exception, variables: Callable[[], Iterable[str]]) -> str:
+    if isinstance(error, UnknownVariableError):
+        return str(unknown("variable or function", error.message, variables()))
+    if isinstance(error, jinja2.TemplateNotFound):
+        return f"There is no template {quoted(error.name)}."
+    if isinstance(error, jinja2.TemplateRuntimeError) and str(error).startswith("No filter named"):
+        return _syntax_problem(jinja2.TemplateSyntaxError(str(error), 0))
+    if isinstance(error, MvreportError | jinja2.UndefinedError):
+        return str(error)
+    return f"{type(error).__name__}: {visible(str(error))}"

@@ -1,0 +1,67 @@
+"""The templates in use: the built-in ones, under any that a folder of the user's replaces."""
+
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from mvreport.errors import MvreportError, quoted, unknown
+from mvreport.reporting.prose import ProseEnvironment
+
+
+class Theme:
+    def __init__(self, folder: Path | None) -> None:
+        self.folder = folder
+        self._built_in = jinja2.PackageLoader("mvreport.templates", ".")
+        own = [jinja2.FileSystemLoader(folder, encoding="utf-8-sig")] if folder else []
+        self._loader = jinja2.ChoiceLoader([*own, self._built_in])
+
+    @cached_property
+    def prose(self) -> jinja2.Environment:
+        """For templates that write Markdown."""
+        return ProseEnvironment(self._loader)
+
+    @cached_property
+    def html(self) -> jinja2.Environment:
+        return jinja2.Environment(
+            loader=self._loader,
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+
+    def macros(self, name: str, **context: Any) -> Any:
+        environment = self.html if name.endswith(".html") else self.prose
+        return environment.get_template(name).make_module(context)
+
+    def text(self, name: str) -> str:
+        """A file that is not a template, such as the stylesheet."""
+        return self._loader.get_source(self.html, name)[0]
+
+    def own_files(self) -> list[Path]:
+        found = sorted(self.folder.rglob("*")) if self.folder else []
+        return [path for path in found if path.is_file() and not path.name.startswith(".")]
+
+    def require_effect(self) -> None:
+        """A misplaced override would otherwise be ignored in silence."""
+        if self.folder is None:
+            return
+        if not self.folder.is_dir():
+            raise MvreportError(f"There is no templates folder {quoted(self.folder)}.")
+        known = [name for name in self._built_in.list_templates() if "__" not in name]
+        own = [path.relative_to(self.folder).as_posix() for path in self.own_files()]
+        if own and not set(own) & set(known):
+            raise MvreportError(
+                f"Nothing in {self.folder} replaces a template. {unknown('template', own[0], known)}"
+            )
+
+
+_theme = cache(Theme)
+
+
+def theme_for(folder: str | Path | None) -> Theme:
+    theme = _theme(None if folder is None else Path(folder).absolute())
+    theme.require_effect()
+    return theme

@@ -67,3 +67,14 @@ def checked_call(function: Callable[Arguments, Returned]) -> Callable[Arguments,
         return function(*args, **kwargs)
 
     return call
+
+
+def explained(error: Exception) -> str:
+    """Any error as a message for the command line."""
+    if isinstance(error, MvreportError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this. Use fewer rows, columns or terms."
+    if isinstance(error, OSError) and error.filename:
+        return f"{visible(str(error.filename))}: {error.strerror}."
+    return f"A fault in mvreport: {type(error).__name__}: {visible(str(error))}. --debug shows where."

@@ -137,7 +137,10 @@ class Report:
 
     def to_text(self) -> str:
         """The findings and the main tables."""
-        return plain_text(self._composed("summary"))
+        return plain_text(self.summary())
+
+    def summary(self) -> Document:
+        return self._composed("summary")
 
     def __repr__(self) -> str:
         return self.to_text()
@@ -168,8 +171,8 @@ def show(
     subject: Any,
     name: str | None = None,
     /,
-    *,
     caption: str | None = None,
+    *,
     note: str | None = None,
     alt: str | None = None,
     **options: Any,

@@ -59,6 +59,7 @@ class Theme:
 
 
 _theme = cache(Theme)
+forget_themes = _theme.cache_clear
 
 
 def theme_for(folder: str | Path | None) -> Theme:

@@ -1,0 +1,5 @@
+import sys
+
+from mvreport.cli import main
+
+sys.exit(main())

@@ -38,13 +38,17 @@ def place_in(file: str | Path, line: int | None = None) -> Place:
 
 def calling_place() -> Place:
     """The line of the user's template that is being rendered."""
-    frame: FrameType | None = sys._getframe()
-    while frame:
-        template = frame.f_globals.get("__jinja_template__")
-        if template and not template.filename.startswith(_BUILT_IN):
-            return place_in(template.filename, template.get_corresponding_lineno(frame.f_lineno))
-        frame = frame.f_back
-    return Place("report")
+    return next(_users_lines(traceback.walk_stack(sys._getframe())), Place("report"))
+
+
+def _users_lines(frames: Iterable[tuple[FrameType, int]]) -> Iterator[Place]:
+    for frame, line in frames:
+        file, template = frame.f_code.co_filename, frame.f_globals.get("__jinja_template__")
+        # Where Jinja has rewritten a traceback, the line is the template's own already.
+        if (template or "__jinja_exception__" in frame.f_globals) and not Path(file).is_relative_to(
+            _BUILT_IN
+        ):
+            yield place_in(file, template.get_corresponding_lineno(line) if template else line)
 
 
 @contextmanager
@@ -57,12 +61,7 @@ def located(variables: Callable[[], Iterable[str]] = tuple) -> Iterator[None]:
     except jinja2.TemplateSyntaxError as error:
         raise MistakeError(place_in(error.filename or "", error.lineno), _syntax_problem(error)) from error
     except Exception as error:
-        # Jinja rewrites tracebacks so that a template's frames carry its own file name and line.
-        lines = [
-            place_in(frame.f_code.co_filename, line)
-            for frame, line in traceback.walk_tb(error.__traceback__)
-            if "__jinja_exception__" in frame.f_globals and not frame.f_code.co_filename.startswith(_BUILT_IN)
-        ]
+        lines = list(_users_lines(traceback.walk_tb(error.__traceback__)))
         if not lines:
             raise
         raise MistakeError(lines[-1], _problem(error, variables)) from error

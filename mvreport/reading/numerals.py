@@ -1,0 +1,177 @@
+"""Numbers as people write them: $1,234.50, 1.234,5, (12), 7 %, −3."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+EXACT_BELOW = 2**53
+_SHAPE = str.maketrans("12345678", "99999999")
+_CURRENCY = (
+    r"(?:[A-Z]{1,2}\$|[$¢£¥\u20a0-\u20bf฿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč)"
+)
+_NUMBER = re.compile(
+    rf"(?P<before>[-+(]? ?(?:(?P<money>{_CURRENCY}) ?[-+(]? ?)?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]{0,60}\d)?\.?)(?P<power>[eE][-+]?\d{1,3})?"
+    rf"(?P<after>\)? ?(?:(?P<sign>%|{_CURRENCY})|(?P<unit>(?<= )[^\W\d][\w/]{{0,7}}|°[CF]?|[a-zμ]{{1,3}}))? ?[-)]?)"
+)
+_DIGITS = {
+    mark: re.compile(
+        rf"(?:\d*|9\d{{0,2}}(?P<group>[{other}' ])(?:\d{{2,3}}(?P=group))*\d{{3}})(?:[{mark}]\d*)?", re.ASCII
+    )
+    for mark, other in (".,", ",.")
+}
+_PLAIN = {
+    ".": str.maketrans("", "", ",' "),
+    ",": str.maketrans(",", ".", ".' "),
+}
+_LOOKALIKES = str.maketrans("−–‐‑’", "----'")
+_INFINITE = {"inf": np.inf, "+inf": np.inf, "infinity": np.inf, "-inf": -np.inf, "-infinity": -np.inf}
+
+
+@dataclass(frozen=True)
+class Form:
+    """What all cells that differ only in their digits have in common."""
+
+    start: int
+    end: int
+    marks: str
+    """The decimal marks under which it is a number: both for 12, and for 1,234."""
+    whole: bool
+    padded: bool
+    negative: bool
+    bracketed: bool
+    sign: str
+    unit: str
+
+    @property
+    def twofold(self) -> bool:
+        return len(self.marks) == 2 and not self.whole
+
+
+def form_of(cell: str) -> Form | None:
+    return _form(_tidy(cell).translate(_SHAPE))
+
+
+def _tidy(text: str) -> str:
+    if text.isascii():
+        return text
+    # Superscripts and fractions would otherwise turn into digits, and 10² into 102.
+    return unicodedata.normalize("NFKC", re.sub("[²³¹¼-¾\u2070-\u218f\u2460-\u24ff]", "^", text)).translate(
+        _LOOKALIKES
+    )
+
+
+@lru_cache(maxsize=4096)
+def _form(shape: str) -> Form | None:
+    found = _NUMBER.fullmatch(shape)
+    if not found or (found["money"] and (found["sign"] or found["unit"])):
+        return None
+    digits, around = found["digits"], found["before"] + found["after"]
+    marks = "".join(mark for mark, pattern in _DIGITS.items() if pattern.fullmatch(digits))
+    bracketed = "(" in around
+    if not marks or around.count("(") != around.count(")") or sum(map(around.count, "-+(")) > 1:
+        return None
+    whole = not re.search("[.,]", digits)
+    if len(marks) == 2 and not whole and (found["power"] or (found["money"] in ("$", "£") and "," in digits)):
+        marks = "," if found["power"] and "," in digits else "."
+    return Form(
+        start=found.start("digits"),
+        end=found.start("after"),
+        marks=marks,
+        whole=whole and not found["power"],
+        padded=bool(re.fullmatch(r"0\d+", shape)),
+        negative=bracketed or "-" in around,
+        bracketed=bracketed,
+        sign=found["money"] or found["sign"] or "",
+        unit=found["unit"] or "",
+    )
+
+
+def decimal_mark(forms: Iterable[Form | None]) -> str | None:
+    """The one decimal mark that these numbers show, if they show one."""
+    shown = {form.marks for form in forms if form and len(form.marks) == 1}
+    return shown.pop() if len(shown) == 1 else None
+
+
+class Numbers:
+    """A column's distinct cells, seen as numbers. Each shape of cell is parsed once."""
+
+    def __init__(self, cells: Sequence[str], mark: str | None = None, units: bool = False) -> None:
+        joined = _tidy("\0".join(cells))
+        self._cells = joined.split("\0") if cells else []
+        self._shapes = joined.translate(_SHAPE).split("\0") if cells else []
+        counts = Counter(self._shapes)
+        found = {shape: form for shape in counts if (form := _form(shape))}
+        marks: Counter[str] = Counter()
+        signs: Counter[str] = Counter()
+        for shape, form in found.items():
+            if units or not form.unit:
+                marks[form.marks] += counts[shape]
+                signs[form.sign or form.unit] += counts[shape]
+        self.own_mark = max(".,", key=marks.__getitem__) if marks["."] or marks[","] else None
+        self.mark = self.own_mark or mark
+        bare = signs.pop("", 0)
+        self.sign = max(signs, key=signs.__getitem__, default="")
+        # Among percentages a bare 0.3 could be 30%, while a bare amount among dollars is just unformatted.
+        if self.sign == "%" and bare > signs["%"]:
+            self.sign = ""
+        self.forms = {
+            shape: form
+            for shape, form in found.items()
+            if (self.mark or ".") in form.marks
+            and (form.sign or form.unit) in (self.sign, "" if self.sign != "%" or shape == "0" else "%")
+        }
+
+    @cached_property
+    def values(self) -> NDArray[np.float64]:
+        """NaN for a cell that is no number."""
+        plain, values = _PLAIN[self.mark or "."], []
+        for cell, shape in zip(self._cells, self._shapes, strict=True):
+            if form := self.forms.get(shape):
+                value = float(cell[form.start : form.end].translate(plain))
+                values.append(-value if form.negative else value)
+            else:
+                values.append(_INFINITE.get(cell.lower(), np.nan))
+        return np.array(values, dtype=np.float64)
+
+    @property
+    def whole(self) -> bool:
+        return not any(set(self._digits(shape)) & {self.mark or ".", "e", "E"} for shape in self.forms)
+
+    @property
+    def has_unit(self) -> bool:
+        return any(form.unit for form in self.forms.values())
+
+    @property
+    def are_codes(self) -> bool:
+        """Whole numbers that would lose something as numbers: leading zeros, or their last digits."""
+        forms = self.forms.values()
+        return all(form.whole for form in forms) and (
+            any(form.padded for form in forms) or bool((np.abs(self.values) >= EXACT_BELOW).any())
+        )
+
+    def twofold(self) -> int | None:
+        """The position of a cell such as 1,234, when nothing decides how to read it."""
+        shapes = (shape for shape, form in self.forms.items() if form.twofold and self.mark is None)
+        return next(map(self._shapes.index, shapes), None)
+
+    def _digits(self, shape: str) -> str:
+        return shape[self.forms[shape].start : self.forms[shape].end]
+
+    def changes(self) -> list[str]:
+        """What reading them did, each as a sentence with a place for the columns' names."""
+        separators = set(".,' ") - {self.mark or "."}
+        grouped = any(separators & set(self._digits(shape)) for shape in self.forms)
+        sentences = {
+            "The decimal mark in {} is a comma.": self.mark == "," and not self.whole,
+            "Thousands separators were removed from {}.": grouped,
+            "Numbers in brackets in {} were read as negative.": any(f.bracketed for f in self.forms.values()),
+            f'The {"unit" if self.has_unit else "sign"} "{self.sign}" was removed from {{}}.': self.sign,
+        }
+        return [sentence for sentence, applies in sentences.items() if applies]

@@ -1,0 +1,109 @@
+"""Excel and OpenDocument workbooks."""
+
+import re
+import zipfile
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from mvreport.errors import MvreportError, listed, quoted, unknown
+from mvreport.reading.cells import tidy_text
+from mvreport.reading.content import Content
+from mvreport.reading.layout import HEAD_ROWS, Grid, empty_note, find_header
+from mvreport.reading.memory import TEXT_BYTES, require_room
+from mvreport.reading.numerals import EXACT_BELOW, form_of
+from mvreport.reading.options import Options
+from mvreport.text import loose
+
+_CELL_BYTES = 32
+"""The library holds every cell of a sheet's rectangle, however few are filled."""
+
+
+def read_sheet(content: Content, options: Options, notes: list[str]) -> Grid:
+    _require_workbook(content)
+    with content.open() as stream, CalamineWorkbook.from_filelike(stream) as book:
+        sheet = _choose(book, options.sheet)
+        require_room(content.name, (sheet.total_height + 1) * (sheet.total_width + 1) * TEXT_BYTES)
+        rows = sheet.to_python(skip_empty_area=False)
+        if len(book.sheet_names) > 1:
+            notes.append(
+                f"The sheet {quoted(sheet.name)} was read, of {len(book.sheet_names)} in the workbook."
+            )
+    head = [[tidy_text(_text(cell)) for cell in row] for row in rows[: (options.skip or 0) + HEAD_ROWS]]
+    at = find_header(content.name, head, range(1, len(head) + 1), options, notes)
+    filled = [
+        place
+        for place in range(at + 1, len(rows))
+        if any(type(cell) is not str or cell.strip() for cell in rows[place])
+    ]
+    notes += empty_note(filled[-1] - at - len(filled) if filled else 0, "row")
+    columns = [_column(cells) for cells in zip(*(rows[place] for place in filled), strict=True)]
+    return Grid(head[at], columns, np.array(filled, dtype=np.intp) + 1, "sheet row")
+
+
+def _require_workbook(content: Content) -> None:
+    """The library ends the process when memory runs out, so sizes are checked before it sees the file."""
+    if content.part(0, 2) != b"PK":
+        return
+    with content.open() as stream, zipfile.ZipFile(stream) as archive:
+        names = archive.namelist()
+        if not any(name == "content.xml" or name.startswith("xl/") for name in names):
+            raise MvreportError(
+                f"{quoted(content.name)} is a zip archive of {listed(names, most=4)}, not a workbook. "
+                "Unpack it and name the data file."
+            )
+        require_room(content.name, 2 * max(each.file_size for each in archive.infolist()))
+        for name in filter(re.compile(r"xl/worksheets/[^/]*\.xml").fullmatch, names):
+            with archive.open(name) as part:
+                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
+            if corner:
+                width = sum((letter - 64) * 26**at for at, letter in enumerate(reversed(corner[1])))
+                reach = f"{content.name}, with cells as far as {corner[1].decode()}{corner[2].decode()}"
+                require_room(reach, width * int(corner[2]) * _CELL_BYTES)
+
+
+def _choose(book: CalamineWorkbook, wanted: str | int | None) -> Any:
+    """The sheet asked for, else the first visible one that is more than a column of notes."""
+    names = book.sheet_names
+    if wanted is not None:
+        numbered = [name for at, name in enumerate(names, 1) if str(at) == str(wanted)]
+        named = [name for name in names if name == wanted] or [
+            name for name in names if loose(name) == loose(wanted)
+        ]
+        matches = numbered + named if isinstance(wanted, int) else named + numbered
+        if not matches:
+            raise unknown("sheet", wanted, names)
+        return book.get_sheet_by_name(matches[0])
+    narrow = []
+    for each in book.sheets_metadata:
+        if each.visible == SheetVisibleEnum.Visible and each.typ == SheetTypeEnum.WorkSheet:
+            sheet = book.get_sheet_by_name(each.name)
+            if sheet.width > 1 and sheet.height > 1:
+                return sheet
+            narrow.append(sheet)
+    return max(narrow, key=lambda sheet: sheet.height) if narrow else book.get_sheet_by_index(0)
+
+
+def _column(cells: Sequence[Any]) -> pd.Series:
+    values = [None if cell == "" else cell for cell in cells]
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds <= {int, float}:
+        numbers = pd.Series(values, dtype=np.float64)
+        return (
+            numbers.astype(np.int64)
+            if ((numbers % 1 == 0) & (numbers.abs() < EXACT_BELOW)).all()
+            else numbers
+        )
+    return pd.Series([None if cell is None else _text(cell) for cell in values], dtype=object)
+
+
+def _text(cell: Any) -> str:
+    if type(cell) is not float:
+        return cell.isoformat() if isinstance(cell, date) else str(cell)
+    text = repr(cell).removesuffix(".0")
+    # A fourth decimal keeps a true 1.234 from being taken for thousands among cells of text.
+    return text + "0" if (form := form_of(text)) and form.twofold else text

@@ -1,0 +1,6 @@
+"""Linear and generalised linear models."""
+
+from mvreport.analysis.regression.fitting import glm, lm, logit
+from mvreport.analysis.regression.result import Regression
+
+__all__ = ["Regression", "glm", "lm", "logit"]

@@ -1,0 +1,112 @@
+"""What follows from a fit: other scales for its coefficients, and refits of its parts."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from mvreport.analysis.columns import Floats, find_name
+from mvreport.analysis.regression.coding import coded_terms
+from mvreport.analysis.regression.estimation import estimate
+from mvreport.analysis.regression.factors import numeric_values
+from mvreport.analysis.regression.solver import maximise
+from mvreport.analysis.regression.terms import Coefficient, Part, Term
+from mvreport.analysis.regression.variables import moments
+from mvreport.errors import MvreportError, listed, quoted
+from mvreport.text import loose
+
+if TYPE_CHECKING:
+    from mvreport.analysis.regression.result import Regression
+
+
+@dataclass(frozen=True)
+class Refit:
+    linear_predictor: Floats
+    """For all the rows, including any that were held out."""
+    converged: bool
+
+
+def refit(fit: "Regression", weights: Floats, y: Floats) -> Refit:
+    likelihood = replace(fit.likelihood, weights=weights, y=y)
+    found = maximise(likelihood, fit.solution.estimate)
+    return Refit(likelihood.linear_predictor(found.estimate), found.converged)
+
+
+def standardised(fit: "Regression") -> pd.DataFrame:
+    def spread(part: Part) -> float:
+        if part.level is not None:
+            return 1.0
+        if part.factor.transform is None:
+            variable = fit.variables[part.factor.variables[0]]
+            return 1.0 if variable.kind == "binary" or variable.sd is None else variable.sd
+        return moments(numeric_values(part.factor, fit.rows.columns)[(part.degree or 1) - 1], fit.rows)[1]
+
+    table = fit.coefficients.iloc[int(fit.has_intercept) :].copy()
+    scales = np.array([math.prod(map(spread, fit.coefficient_info[label].parts)) for label in table.index])
+    if fit.distribution.linear:
+        scales /= moments(fit.rows.y, fit.rows)[1] or np.nan
+    for column in ("estimate", "std_error", "ci_low", "ci_high"):
+        table[column] *= scales
+    return table
+
+
+def unadjusted(fit: "Regression") -> pd.DataFrame:
+    """Each variable's own terms alone, on the same rows and with the same options."""
+    groups: dict[frozenset[str], list[Term]] = {}
+    for term in fit.terms:
+        if len(term.factors) == 1:
+            groups.setdefault(frozenset(term.variables), []).append(term)
+    table = fit.coefficients.iloc[int(fit.has_intercept) :] * np.nan
+    # Another package's covariance cannot be recomputed for a smaller model.
+    if fit.source and fit.source.covariance is not None:
+        return table
+    for terms in groups.values():
+        try:
+            alone = fit if len(terms) == len(fit.terms) else _with_only(fit, terms)
+            shared = alone.coefficients.index[int(alone.has_intercept) :].intersection(table.index)
+            table.loc[shared] = alone.coefficients.loc[shared]
+        except MvreportError:  # a bounded link may have no solution for the smaller model
+            continue
+    return table
+
+
+def _with_only(fit: "Regression", terms: list[Term]) -> "Regression":
+    factors = {term.factors[0].expression: term.factors[0] for term in terms}
+    intercept = fit.has_intercept or all(term.contrasts[0] for term in terms)
+    formula = replace(fit.model.formula, terms=tuple((node,) for node in factors), intercept=intercept)
+    model = replace(fit.model, formula=formula, terms=coded_terms(formula, factors))
+    settings = replace(fit.settings, firth=fit.firth, ci="profile" if fit.ci == "profile" else "wald")
+    family = replace(fit.distribution, theta=math.inf) if fit.estimates_theta else fit.distribution
+    return replace(fit, model=model, settings=settings, **vars(estimate(model, settings, family)))
+
+
+def find_coefficient(fit: "Regression", name: str) -> str:
+    if name in fit.coefficient_info:
+        return name
+    # Loose matching drops operators, so that age^2 and age² meet, but so would `x > 3` and `x < 3`.
+    for spellings in (_own_spellings, _term_spellings):
+        found = [
+            label
+            for label, each in fit.coefficient_info.items()
+            if loose(name) in map(loose, spellings(each))
+        ]
+        if len(found) > 1:
+            raise MvreportError(f"{quoted(name)} could be any of the coefficients {listed(found)}. Name one.")
+        if found:
+            return found[0]
+    return find_name(name, fit.coefficient_info, "coefficient")
+
+
+def _own_spellings(coefficient: Coefficient) -> list[str]:
+    parts = [part.labelled(str, alone=False) for part in coefficient.parts]
+    return [coefficient.label, " ".join(parts), " ".join(parts[::-1])]
+
+
+def _term_spellings(coefficient: Coefficient) -> list[str]:
+    factors = [part.factor for part in coefficient.parts]
+    labels = [factor.label for factor in factors]
+    written = " ".join(factor.expression.written() for factor in factors)
+    variable = coefficient.variables if len(coefficient.variables) == 1 else ()
+    return [" ".join(labels), " ".join(labels[::-1]), written, *variable] if factors else []

@@ -1,0 +1,123 @@
+"""The values of the arithmetic inside a formula, such as `log(x)` and `I(x^2)`."""
+
+import operator
+from collections.abc import Callable, Mapping
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from mvreport.analysis.levels import find_level
+from mvreport.analysis.regression.syntax import COMPARISONS, Node
+from mvreport.errors import MvreportError, quoted
+
+Column = NDArray[Any] | pd.Categorical
+Columns = Mapping[str, Column]
+"""A column of one value stands for that value in every row."""
+
+# All of these accept complex numbers, which is how slopes are taken.
+FUNCTIONS: dict[str, Callable[[Any], Any]] = {
+    "I": np.positive,
+    "log": np.log,
+    "log2": np.log2,
+    "log10": np.log10,
+    "log1p": np.log1p,
+    "exp": np.exp,
+    "sqrt": np.sqrt,
+    "sin": np.sin,
+    "cos": np.cos,
+    "abs": lambda x: x * np.sign(x.real),
+}
+SHAPES = ("factor", "poly", "scale")
+"""Functions that learn levels or constants from the data, and so stand only outermost."""
+_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "^": operator.pow,
+    "%%": lambda x, y: x - y * np.floor(x.real / y.real),
+}
+_LOGIC: dict[str, Callable[..., Any]] = {
+    **dict(zip(COMPARISONS, (np.less, np.less_equal, np.greater, np.greater_equal), strict=False)),
+    "==": np.equal,
+    "!=": np.not_equal,
+    "&": np.logical_and,
+    "|": np.logical_or,
+    "!": np.logical_not,
+}
+
+
+def bare(node: Node) -> Node:
+    """An expression without the `I()` and brackets around it."""
+    while (node.operator == "(" or node.calls("I")) and len(node.arguments) == 1:
+        node = node.arguments[0]
+    return node
+
+
+def is_condition(node: Node) -> bool:
+    return bare(node).operator in _LOGIC
+
+
+def evaluate(node: Node, columns: Columns) -> Column:
+    """Labels for a category, true or false for a condition, else numbers, which may not be finite."""
+    node = bare(node)
+    if node.operator == "column":
+        return columns[node.value]
+    with np.errstate(all="ignore"):
+        if node.operator in ("==", "!=") and node.arguments[1].operator == "text":
+            return _has_label(node, columns) == (node.operator == "==")  # type: ignore[no-any-return]
+        values = [numbers(each, columns) for each in node.arguments if each.operator != "="]
+        match node.operator, values:
+            case "number", _:
+                return np.array([float(node.value)])
+            case "-" | "+", [only]:
+                return -only if node.operator == "-" else only
+            case sign, _ if sign in _ARITHMETIC:
+                return reduce(_ARITHMETIC[sign], values)
+            case sign, _ if sign in _LOGIC:
+                return np.asarray(_LOGIC[sign](*(each.real for each in values)))
+            case "call", [only] if node.value in FUNCTIONS and len(node.arguments) == 1:
+                return np.asarray(FUNCTIONS[node.value](only))
+            case "call", [only, *_] if node.value == "log":
+                base = numbers(options(node, ("base",))["base"], columns)
+                return np.asarray(np.log(only) / np.log(base))
+    hint = f" {node.value}() cannot stand inside another expression." if node.calls(*SHAPES) else ""
+    raise MvreportError(f"The formula cannot compute {quoted(node.written())}.{hint}")
+
+
+def numbers(node: Node, columns: Columns) -> NDArray[Any]:
+    values = evaluate(node, columns)
+    if not isinstance(values, pd.Categorical):
+        return values.astype(float) if values.dtype == bool else values
+    try:
+        lookup = [float({"True": "1", "False": "0"}.get(level, level)) for level in values.categories]
+    except ValueError:
+        raise MvreportError(
+            f"{quoted(node.written())} holds labels such as {quoted(values.categories[0])}, "
+            "but the model needs numbers from it."
+        ) from None
+    return np.array([*lookup, np.nan])[values.codes]  # type: ignore[no-any-return]
+
+
+def options(call: Node, names: tuple[str, ...]) -> dict[str, Node]:
+    """A call's arguments after the first, by position or keyword."""
+    found = {}
+    for at, argument in enumerate(call.arguments[1:]):
+        keyword = argument.operator == "="
+        name = argument.arguments[0].value if keyword else "".join(names[at : at + 1])
+        if name not in names:
+            allowed = f"one variable, then {' and '.join(names)}"
+            raise MvreportError(f"{call.value}() takes {allowed}, not {quoted(argument.written())}.")
+        found[name] = argument.arguments[1] if keyword else argument
+    return found
+
+
+def _has_label(comparison: Node, columns: Columns) -> Any:
+    subject, label = comparison.arguments
+    values = evaluate(subject, columns)
+    if not isinstance(values, pd.Categorical):
+        raise MvreportError(f"{quoted(comparison.written())} compares numbers with text.")
+    return values == find_level(label.value, list(values.categories), f"The label in {comparison.written()}")

@@ -1,0 +1,169 @@
+"""Learning a factor's levels or constants from the data, and computing its values for any rows."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from mvreport.analysis.columns import Floats, Mask, floats, is_date, is_number
+from mvreport.analysis.levels import encode, find_level, level_name
+from mvreport.analysis.regression.expressions import (
+    SHAPES,
+    Column,
+    Columns,
+    bare,
+    evaluate,
+    is_condition,
+    numbers,
+    options,
+)
+from mvreport.analysis.regression.syntax import Node
+from mvreport.analysis.regression.terms import Factor
+from mvreport.errors import MvreportError, listed, quoted
+
+# More levels without rows than this are what is left of a filtered table, not something to list.
+MOST_EMPTY_LEVELS = 20
+HIGHEST_DEGREE = 20
+
+
+def as_column(column: pd.Series, labelled: bool = False) -> Column:
+    """Numbers, with dates and durations in days, or labels in their order."""
+    if is_number(column) and not labelled:
+        return floats(column)
+    if not labelled and (is_date(column) or column.dtype.kind == "m"):
+        since = (
+            column - pd.Timestamp(0, tz=column.dt.tz and "UTC").as_unit("s") if is_date(column) else column
+        )
+        return floats(since.dt.total_seconds()) / 86_400
+    codes, levels = encode(column)
+    labels = pd.Categorical.from_codes(codes, pd.Index(levels, dtype=object), validate=False)
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return labels.set_categories(list(dict.fromkeys(map(level_name, column.dtype.categories))))
+    return labels
+
+
+def subject(node: Node) -> Node:
+    """What `factor`, `poly` or `scale` is applied to; else the expression itself."""
+    return bare(node).arguments[0] if bare(node).calls(*SHAPES) else node
+
+
+def transform_of(node: Node) -> tuple[str | None, float | None]:
+    node = bare(node)
+    match node.operator, tuple(each.operator for each in node.arguments):
+        case "column", _:
+            return None, None
+        case "call", kinds if kinds == ("column",) or node.calls(*SHAPES):
+            return node.value, None
+        case "^", ("column", "number"):
+            return "power", float(node.arguments[1].value)
+        case "/", ("column", "number") if float(node.arguments[1].value):
+            return "multiple", 1 / float(node.arguments[1].value)
+        case "*", ("column", "number") | ("number", "column"):
+            return "multiple", next(float(each.value) for each in node.arguments if each.operator == "number")
+    return "condition" if is_condition(node) else "expression", None
+
+
+def learn(
+    node: Node, columns: Columns, used: Mask, frequency: Floats, references: Mapping[str, object]
+) -> Factor:
+    """As in R, `poly` and `scale` learn from every row with a value, used or not."""
+    transform, constant = transform_of(node)
+    values = evaluate(subject(node), columns)
+    if transform in ("poly", "scale"):
+        return _polynomial(node, numbers(subject(node), columns), frequency)
+    if transform not in ("factor", "condition") and not isinstance(values, pd.Categorical):
+        return Factor(node, transform, constant)
+    labels = as_labels(values)
+    counts = np.bincount(labels.codes[used] + 1, minlength=len(labels.categories) + 1)[1:]
+    present, empty = list(labels.categories[counts > 0]), tuple(labels.categories[counts == 0])
+    levels, empty = (
+        (tuple(present), ()) if len(empty) > MOST_EMPTY_LEVELS else (tuple(labels.categories), empty)
+    )
+    name = bare(subject(node)).written()
+    if len(levels) < 2:
+        raise MvreportError(
+            f"{quoted(name)} is {listed(levels)} in every row, so it can explain nothing. "
+            "Take it out of the formula."
+        )
+    wanted = references.get(name, _written_reference(bare(node)))
+    reference = present[0] if wanted is None else find_level(wanted, present, f"reference for {quoted(name)}")
+    return Factor(node, transform, None, levels, reference, empty)
+
+
+def _written_reference(node: Node) -> str | None:
+    """The level in R's `relevel(x, ref = "b")` or statsmodels' `C(x, Treatment("b"))`."""
+    given = options(node, ("ref",)) if node.calls("factor") else {}
+    return list(given["ref"].walk())[-1].value if given else None
+
+
+def as_labels(values: Column) -> pd.Categorical:
+    if isinstance(values, pd.Categorical):
+        return values
+    if values.dtype == bool:
+        return pd.Categorical.from_codes(values.astype(np.int8), ["False", "True"])
+    return as_column(pd.Series(values.real), labelled=True)
+
+
+def _polynomial(node: Node, x: Floats, frequency: Floats) -> Factor:
+    call = bare(node)
+    given = options(call, ("degree", "raw") if call.value == "poly" else ("center", "scale"))
+    if any(each.operator != "number" for each in given.values()):
+        raise MvreportError(f"The options in {quoted(call.written())} must be numbers, TRUE or FALSE.")
+    settings = {name: float(each.value) for name, each in given.items()}
+    degree = settings.get("degree", 1)
+    if degree not in range(1, HIGHEST_DEGREE + 1):
+        raise MvreportError(f"The degree in {quoted(call.written())} must be from 1 to {HIGHEST_DEGREE}.")
+    if settings.get("raw"):
+        return Factor(node, "raw_poly", degree)
+    known = np.isfinite(x) & (frequency > 0)
+    x, weights = x[known], frequency[known]
+    if len(pd.unique(x)) <= degree:
+        raise MvreportError(f"{quoted(call.written())} needs more than {degree:g} distinct values.")
+    if call.value == "scale":
+        if not set(settings.values()) <= {0, 1}:
+            raise MvreportError(f"The options in {quoted(call.written())} must be TRUE or FALSE.")
+        centre = float(np.average(x, weights=weights)) * settings.get("center", 1)
+        spread = float(np.sqrt(weights @ (x - centre) ** 2 / (weights.sum() - 1)))
+        return Factor(node, "scale", recurrence=((centre, spread if settings.get("scale", 1) else 1.0),))
+    # The three-term recurrence of orthonormal polynomials. Its first pair holds the constant's norm.
+    recurrence = [(0.0, float(np.sqrt(weights.sum())))]
+    for _ in range(int(degree)):
+        centre = float(weights @ (x * _orthonormal(x, recurrence)[-1] ** 2))
+        unscaled = _orthonormal(x, [*recurrence, (centre, 1.0)])[-1]
+        recurrence.append((centre, float(np.sqrt(weights @ unscaled**2))))
+    return Factor(node, "poly", degree, recurrence=tuple(recurrence))
+
+
+def _orthonormal(x: NDArray[Any], recurrence: list[tuple[float, float]]) -> list[NDArray[Any]]:
+    columns = [np.zeros(1), np.full(1, 1 / recurrence[0][1])]
+    for (_, last_norm), (centre, norm) in zip(recurrence, recurrence[1:], strict=False):
+        columns.append(((x - centre) * columns[-1] - last_norm * columns[-2]) / norm)
+    return columns[1:]
+
+
+def numeric_values(factor: Factor, columns: Columns) -> list[NDArray[Any]]:
+    """A numeric factor's columns."""
+    x = numbers(subject(factor.expression), columns)
+    with np.errstate(all="ignore"):
+        if factor.transform == "poly":
+            return _orthonormal(x, list(factor.recurrence))[1:]
+        if factor.transform == "raw_poly":
+            return [x ** (degree + 1) for degree in range(int(factor.constant or 1))]
+        return [(x - centre) / spread for centre, spread in factor.recurrence] or [x]
+
+
+def level_codes(factor: Factor, columns: Columns) -> NDArray[np.intp]:
+    """Each row's position among a category's levels. Levels that the model has no rows of are refused."""
+    labels = as_labels(evaluate(subject(factor.expression), columns))
+    known = {level: at for at, level in enumerate(factor.levels) if level not in factor.empty_levels}
+    codes: NDArray[np.intp] = np.array([*(known.get(each, -1) for each in labels.categories), -1])[
+        labels.codes
+    ]
+    if codes.min(initial=0) < 0:
+        raise MvreportError(
+            f"The model has no rows where {quoted(factor.label)} is {listed(labels[codes < 0].unique())}. "
+            f"It knows {listed(known)}."
+        )
+    return codes

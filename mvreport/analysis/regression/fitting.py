@@ -1,0 +1,119 @@
+"""lm, logit and glm."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from mvreport.analysis.regression.estimation import estimate
+from mvreport.analysis.regression.family import LINKS, Family
+from mvreport.analysis.regression.model import Model, prepare
+from mvreport.analysis.regression.result import Imported, Regression
+from mvreport.analysis.regression.settings import Settings
+from mvreport.errors import checked_call, require_choice
+from mvreport.progress import stage
+from mvreport.reading import as_frame
+
+Reference = Mapping[str, object] | Sequence[str] | str | None
+
+
+@checked_call
+def glm(
+    formula: str,
+    data: Any,
+    family: str = "binomial",
+    link: str | None = None,
+    *,
+    level: float = 0.95,
+    ci: str | None = None,
+    event: object = None,
+    reference: Reference = None,
+    se: str | None = None,
+    cluster: str | None = None,
+    trials: str | None = None,
+    exposure: str | None = None,
+    frequency_weights: str | None = None,
+    precision_weights: str | None = None,
+    firth: bool | None = None,
+    seed: int = 0,
+) -> Regression:
+    """Fit a generalised linear model.
+
+    Args:
+        formula: In R's language, such as `"claims ~ age * region + log(income)"`.
+        data: A table, or the path of a file.
+        family: binomial, poisson, quasi_poisson, negative_binomial or gamma.
+        link: logit, probit or cloglog; log, sqrt or identity for counts; inverse, log or identity for gamma.
+        level: The coverage of the intervals.
+        ci: profile or wald. By default profile, unless the errors are robust.
+        event: The value of a binary outcome whose probability is modelled.
+        reference: The reference levels of categories: `{"race": "white"}` or `"race=white"`.
+        se: HC0, HC1, HC2 or HC3, for errors that are robust to unequal variance.
+        cluster: A column of groups, for errors that are robust to correlation within them.
+        trials: A column of group sizes, when the outcome counts events.
+        exposure: A column of time or size at risk, which makes counts into rates.
+        frequency_weights: A column that says how many times each row occurred.
+        precision_weights: A column proportional to the inverse of each row's variance.
+        firth: Whether a logit uses Firth's penalty. By default, only under separation.
+        seed: Fixes the folds of cross-validation.
+    """
+    require_choice("family", family, LINKS)
+    weights = {"frequency_weights": frequency_weights, "precision_weights": precision_weights}
+    settings = Settings(
+        *(family, LINKS[family][0] if link is None else link, level, ci, event, reference, se, cluster),
+        trials=trials,
+        exposure=exposure,
+        firth=firth,
+        seed=seed,
+        **weights,
+    )
+    model = prepare(formula, as_frame(data), settings)
+    return fit_model(model, settings, Family(settings.family, settings.link))
+
+
+@checked_call
+def logit(
+    formula: str,
+    data: Any,
+    *,
+    level: float = 0.95,
+    ci: str | None = None,
+    event: object = None,
+    reference: Reference = None,
+    se: str | None = None,
+    cluster: str | None = None,
+    trials: str | None = None,
+    frequency_weights: str | None = None,
+    precision_weights: str | None = None,
+    firth: bool | None = None,
+    seed: int = 0,
+) -> Regression:
+    """Fit a logistic regression. The options are those of `glm`."""
+    return glm(**locals(), family="binomial")
+
+
+@checked_call
+def lm(
+    formula: str,
+    data: Any,
+    *,
+    level: float = 0.95,
+    event: object = None,
+    reference: Reference = None,
+    se: str | None = None,
+    cluster: str | None = None,
+    frequency_weights: str | None = None,
+    precision_weights: str | None = None,
+    seed: int = 0,
+) -> Regression:
+    """Fit a linear regression. The options are those of `glm`; two labels as outcome become 0 and 1."""
+    return glm(**locals(), family="gaussian")
+
+
+@stage("Fitting the model")
+def fit_model(model: Model, settings: Settings, family: Family, source: Imported | None = None) -> Regression:
+    estimates_theta = family.name == "negative_binomial" and family.theta == float("inf")
+    found = estimate(model, settings, family)
+    fit = Regression(
+        model.origin, model, settings, **vars(found), estimates_theta=estimates_theta, source=source
+    )
+    _ = fit.spread  # so that errors that cannot be computed are refused now, not when a table is read
+    return fit

@@ -1,0 +1,209 @@
+"""A formula and a table → the rows, outcome, weights and terms that are fitted."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from mvreport.analysis.columns import Floats, Mask, complete_rows, find_name, row_labels
+from mvreport.analysis.regression.coding import coded_terms, coefficients_of, spans
+from mvreport.analysis.regression.expressions import Columns, bare, numbers
+from mvreport.analysis.regression.factors import as_column, learn, numeric_values, subject, transform_of
+from mvreport.analysis.regression.formula import Formula, read_formula
+from mvreport.analysis.regression.likelihood import everywhere
+from mvreport.analysis.regression.outcome import Cells, read_outcome
+from mvreport.analysis.regression.settings import Settings
+from mvreport.analysis.regression.syntax import Node
+from mvreport.analysis.regression.terms import Coefficient, Factor, Outcome, Term
+from mvreport.analysis.result import Origin
+from mvreport.errors import MvreportError, listed, quoted
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The rows that a model is fitted to."""
+
+    y: Floats
+    """For a binomial model, the share of each row's trials that are events."""
+    weights: Floats
+    """Trials × precision × frequency."""
+    frequency: Floats
+    trials: Floats
+    offset: Floats
+    columns: Columns
+    """The predictors and whatever the offset is made from."""
+    used: Mask
+    clusters: NDArray[np.intp] | None
+    weightless: int
+    """Complete rows left out because their weight or number of trials is zero."""
+    table: pd.DataFrame = field(repr=False)
+
+    @cached_property
+    def positions(self) -> NDArray[np.intp]:
+        return np.flatnonzero(self.used)
+
+    @cached_property
+    def labels(self) -> pd.Index:
+        return row_labels(self.table)[self.used]
+
+    @cached_property
+    def predictors(self) -> pd.DataFrame:
+        return pd.DataFrame(self.columns, index=pd.RangeIndex(len(self.y)), copy=False)
+
+    @cached_property
+    def count(self) -> float:
+        """The number of rows, with each repeated by its frequency."""
+        return float(self.frequency.sum())
+
+
+@dataclass(frozen=True)
+class Model:
+    formula: Formula
+    outcome: Outcome
+    terms: tuple[Term, ...]
+    rows: Rows
+    origin: Origin
+
+    @property
+    def intercept(self) -> bool:
+        return self.formula.intercept
+
+    @cached_property
+    def coefficients(self) -> tuple[Coefficient, ...]:
+        return coefficients_of(self.terms, self.intercept)
+
+    @cached_property
+    def spans(self) -> list[slice]:
+        return spans(self.terms, self.intercept)
+
+
+def prepare(text: str, frame: pd.DataFrame, settings: Settings) -> Model:
+    roles = {role: find_name(name, frame.columns, f"{role} column") for role, name in settings.roles.items()}
+    formula = read_formula(text, frame, roles.values())
+    exposure = [roles["exposure"]] if "exposure" in roles else []
+    inputs = dict.fromkeys([*formula.predictor_columns, *formula.offset_columns, *exposure])
+    names = list(dict.fromkeys([*formula.outcome_columns, *inputs, *roles.values()]))
+    complete, missing = complete_rows(frame, names)
+    # Under pandas 3 this shares memory until the caller writes; before that it is a copy.
+    table = frame.copy(deep=int(pd.__version__.split(".")[0]) < 3)
+    clusters = roles.pop("cluster", None)
+    needed = {*formula.outcome_columns, *inputs, *roles.values()}
+    cells = Cells(table, {name: as_column(table[name]) for name in needed}, complete)
+
+    y, trials, event = read_outcome(formula.outcome, cells, settings, roles.get("trials"))
+    frequency = cells.weights("frequency_weights", roles.get("frequency_weights"), whole=True)
+    precision = cells.weights("precision_weights", roles.get("precision_weights"), whole=False)
+    varying = [each for each in (trials, frequency, precision) if each.strides != (0,)]
+    weights = np.prod(varying, axis=0) if varying else frequency
+    used = complete & (weights > 0) if varying else complete
+    if not used.any():
+        raise MvreportError("Every complete row has a weight, or a number of trials, of zero.")
+    cells = Cells(table, cells.columns, used)
+
+    factors = _factors(formula, cells, frequency, settings.reference)
+    for node in formula.offsets:
+        cells.require(
+            f"offset({node.written()})", np.isfinite(numbers(node, cells.columns)), "a finite number"
+        )
+    for name in exposure:
+        cells.require(
+            name, numbers(Node("column", value=name), cells.columns) > 0, "above zero, as an exposure"
+        )
+    columns = {name: cells.taken(cells.columns[name]) for name in inputs}
+    rows = Rows(
+        *map(cells.taken, (y, weights, frequency, trials)),
+        offset=offset_of(formula, roles.get("exposure"), columns, int(used.sum())),
+        columns=columns,
+        used=used,
+        clusters=_cluster_codes(table[clusters][used]) if clusters else None,
+        weightless=int(complete.sum() - used.sum()),
+        table=table,
+    )
+    outcome = Outcome(
+        Factor(formula.outcome, *transform_of(formula.outcome)).label,
+        formula.outcome_columns,
+        transform_of(formula.outcome)[0],
+        *event,
+        **roles,
+        offsets=tuple(node.written() for node in formula.offsets),
+    )
+    _require_variation(outcome, rows, settings.family)
+    return Model(
+        formula, outcome, coded_terms(formula, factors), rows, Origin.of(frame, len(rows.y), missing)
+    )
+
+
+def offset_of(formula: Formula, exposure: str | None, columns: Columns, rows: int) -> Floats:
+    logged = [Node("call", (Node("column", value=exposure),), "log")] if exposure else []
+    parts = [numbers(node, columns) for node in (*formula.offsets, *logged)]
+    return np.asarray(sum(parts, np.zeros(rows))) if parts else everywhere(0, rows)
+
+
+def _factors(formula: Formula, cells: Cells, frequency: Floats, reference: object) -> dict[Node, Factor]:
+    nodes = dict.fromkeys(node for term in formula.terms for node in term)
+    factors = {node: learn(node, cells.columns, cells.used, frequency, {}) for node in nodes}
+    references = _references(reference, [factor for factor in factors.values() if factor.levels])
+    for node, factor in factors.items():
+        if factor.label in references:
+            factors[node] = learn(node, cells.columns, cells.used, frequency, references)
+        elif (
+            factor.transform and factor.transform != "condition" and bare(subject(node)).operator != "column"
+        ):
+            cells.require(factor.label, np.isfinite(numbers(subject(node), cells.columns)), "a finite number")
+        if factor.transform == "raw_poly":
+            cells.require(
+                factor.label, np.isfinite(numeric_values(factor, cells.columns)[-1]), "a finite number"
+            )
+        elif factor.transform == "condition":
+            for side in bare(node).walk():
+                if side.operator == "call":
+                    cells.require(side.written(), ~np.isnan(numbers(side, cells.columns)), "a number")
+    return factors
+
+
+def _references(given: object, categories: list[Factor]) -> dict[str, object]:
+    """From a mapping, or from text as a command line gives it: `race=white`, or `white` where that is clear."""
+    if given is None:
+        return {}
+    names = [factor.label for factor in categories]
+    if not names:
+        raise MvreportError("reference needs a category among the predictors. For numbers, write factor(x).")
+    if isinstance(given, Mapping):
+        return {find_name(name, names, "category"): level for name, level in given.items()}
+    found: dict[str, object] = {}
+    for each in given if isinstance(given, Iterable) and not isinstance(given, str) else [given]:
+        name, equals, level = str(each).partition("=")
+        owners = [factor.label for factor in categories if str(each) in factor.levels or len(names) == 1]
+        if equals and not any(str(each) in factor.levels for factor in categories):
+            found[find_name(name.strip(), names, "category")] = level.strip()
+        elif len(owners) == 1:
+            found[owners[0]] = each
+        else:
+            raise MvreportError(
+                f"reference is {quoted(each)}. Write it as category=level; the categories are {listed(names)}."
+            )
+    return found
+
+
+def _cluster_codes(column: pd.Series) -> NDArray[np.intp]:
+    codes, found = pd.factorize(column)
+    if len(found) < 2:
+        raise MvreportError(f"cluster needs at least two groups, but {quoted(column.name)} has one.")
+    return np.asarray(codes)
+
+
+def _require_variation(outcome: Outcome, rows: Rows, family: str) -> None:
+    only = float(rows.y[0])
+    if only != rows.y.min() or only != rows.y.max():
+        return
+    if family == "binomial":
+        hopeless, value = only in (0, 1), "an event" if only else "a non-event"
+    else:
+        hopeless, value = only == 0 or not rows.offset.any(), f"{only:g}"
+    if hopeless:
+        raise MvreportError(
+            f"The outcome {quoted(outcome.label)} is {value} in every row used, so there is nothing to explain."
+        )

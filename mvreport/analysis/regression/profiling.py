@@ -1,0 +1,185 @@
+"""The deviance away from the optimum: profile limits, and refits with coefficients held at zero.
+
+Many such fits advance together, so that they share each pass over the data. They use the curvature at
+the optimum, corrected by what their own steps reveal. The few that do not settle go to the solver.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import linalg, optimize
+
+from mvreport.analysis.columns import Floats, Mask
+from mvreport.analysis.regression.design import whitener
+from mvreport.analysis.regression.likelihood import Likelihood, Solution
+from mvreport.analysis.regression.solver import maximise
+
+MOST_PASSES = 40
+MOST_TOGETHER = 256
+REMEMBERED_STEPS = 10
+
+
+def _dot(left: Floats, right: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->i", left, right))
+
+
+class _Paths:
+    """Where several fits last stood, and the L-BFGS inverse curvature of each."""
+
+    def __init__(self, count: int, size: int) -> None:
+        self.points, self.scores = np.zeros((2, count, size))
+        self.known = np.zeros(count, dtype=bool)
+        self.steps: list[tuple[Floats, Floats, Floats]] = []
+
+    def advance(self, points: Floats, scores: Floats, valid: Mask) -> None:
+        usable = (valid & self.known)[:, None]
+        step, change = np.where(usable, points - self.points, 0), np.where(usable, self.scores - scores, 0)
+        bend = _dot(step, change)
+        weight = np.where(bend > 1e-8 * _dot(step, step), 1 / bend, 0)
+        self.steps = [*self.steps[1 - REMEMBERED_STEPS :], (step, change, weight)]
+        self.points[valid], self.scores[valid] = points[valid], scores[valid]
+        self.known |= valid
+
+    def solve(self, vectors: Floats) -> Floats:
+        shares = []
+        for step, change, weight in reversed(self.steps):
+            shares.append(weight * _dot(step, vectors))
+            vectors = vectors - shares[-1][:, None] * change
+        for (step, change, weight), share in zip(self.steps, reversed(shares), strict=True):
+            vectors = vectors + (share - weight * _dot(change, vectors))[:, None] * step
+        return vectors
+
+
+@dataclass(frozen=True)
+class Surface:
+    """The rise in deviance, in coordinates where the optimum is the origin and its curvature the identity."""
+
+    likelihood: Likelihood
+    solution: Solution
+
+    @cached_property
+    def root(self) -> Floats:
+        return whitener(self.solution.information)
+
+    def limits(self, contrasts: Floats, rise: float) -> tuple[Floats, Floats]:
+        """For each row of `contrasts`, the two values at which the profile deviance has risen this much."""
+        directions = contrasts @ self.root
+        spreads = np.hypot.reduce(directions, axis=1, initial=0)
+        directions = np.vstack([-directions, directions]) / np.tile(spreads, 2)[:, None]
+        reach = _in_groups(len(directions), lambda group: self._reach(directions[group], math.sqrt(rise)))
+        for at in np.flatnonzero(np.isnan(reach)):
+            reach[at] = self._reach_by_refits(directions[at], math.sqrt(rise))
+        estimates, (down, up) = contrasts @ self.solution.estimate, reach.reshape(2, -1)
+        return estimates - down * spreads, estimates + up * spreads
+
+    def rises(self, constraints: Sequence[Floats]) -> Floats:
+        """For each matrix of contrasts, how far the deviance rises when they are all held at zero."""
+        held = [linalg.qr((each @ self.root).T, mode="economic")[0] for each in constraints]
+        origin = linalg.solve_triangular(self.root, self.solution.estimate)
+        starts = np.array([-basis @ (origin @ basis) for basis in held]).reshape(-1, len(origin))
+        if self.likelihood.family.linear:
+            return _dot(starts, starts)
+        rises = _in_groups(len(held), lambda group: self._descend(starts[group], held[group]))
+        for at in np.flatnonzero(np.isnan(rises)):
+            rises[at] = self._refit([starts[at], *self._plain_starts(held[at])], held[at])[0]
+        return np.maximum(rises, 0)
+
+    def _evaluate(self, points: Floats, wanted: Mask) -> tuple[Floats, Floats]:
+        rises, scores = np.full(len(points), np.nan), np.zeros(points.shape)
+        deviances, raw = self.likelihood.evaluate_many(self.solution.estimate + points[wanted] @ self.root.T)
+        rises[wanted], scores[wanted] = deviances - self.solution.deviance, raw @ self.root
+        return rises, scores
+
+    @np.errstate(all="ignore")
+    def _reach(self, directions: Floats, target: float) -> Floats:
+        """Newton's method on the root of the profile deviance, while the other coefficients catch up."""
+        paths, reach = _Paths(*directions.shape), np.full(len(directions), np.nan)
+        paths.known[:] = True
+        points = target * directions
+        for _ in range(MOST_PASSES):
+            rises, scores = self._evaluate(points, np.isnan(reach))
+            valid = (rises < 9 * target**2) & np.isfinite(scores).all(axis=1)
+            paths.advance(points, scores, valid)
+            uphill, along = paths.solve(scores), paths.solve(directions)
+            slope = -_dot(directions, uphill) / _dot(directions, along)
+            catch_up = uphill + slope[:, None] * along
+            gain, distance = _dot(scores, catch_up), _dot(directions, points)
+            root = np.sqrt(rises - gain)
+            move = np.clip((target - root) * root / slope, -distance / 2, distance)
+            move = np.where((slope > 0) & np.isfinite(move), move, 0)
+            settled = (
+                valid & (gain < 1e-5 * target**2) & (np.abs(root - target) < 1e-3 * target) & (slope > 0)
+            )
+            reach[settled] = (distance + move)[settled]
+            if not np.isnan(reach).any():
+                break
+            onward = points + catch_up + (move / _dot(directions, along))[:, None] * along
+            points = np.where(valid[:, None], onward, (points + paths.points) / 2)
+        return reach
+
+    @np.errstate(all="ignore")
+    def _descend(self, points: Floats, held: Sequence[Floats]) -> Floats:
+        paths, lowest = _Paths(*points.shape), np.full(len(points), np.nan)
+        best = np.full(len(points), np.inf)
+        for _ in range(MOST_PASSES):
+            rises, scores = self._evaluate(points, np.isnan(lowest))
+            scores -= np.array([basis @ (score @ basis) for basis, score in zip(held, scores, strict=True)])
+            valid = (rises < best) & np.isfinite(scores).all(axis=1)
+            paths.advance(points, scores, valid)
+            step = paths.solve(scores)
+            gain = _dot(scores, step)
+            settled = valid & (gain < 1e-7 * np.abs(rises) + 1e-12 * abs(self.solution.deviance))
+            lowest[settled], best[valid] = (rises - gain)[settled], rises[valid]
+            if not (np.isnan(lowest) & paths.known).any():
+                break
+            points = np.where(valid[:, None], points + step, (points + paths.points) / 2)
+            points[~paths.known] = np.nan
+        return lowest
+
+    def _plain_starts(self, held: Floats) -> list[Floats]:
+        """The model nearest to a constant mean, which is valid where a bounded link makes others not."""
+        constant = np.zeros(len(self.root))
+        constant[0] = np.mean(self.likelihood.matrix @ self.solution.estimate) / self.likelihood.matrix[0, 0]
+        point, origin = linalg.solve_triangular(self.root, np.c_[constant, self.solution.estimate]).T
+        return [point - held @ (point @ held) - origin] if np.isfinite(point).all() else []
+
+    def _refit(self, starts: Sequence[Floats], held: Floats) -> tuple[float, Floats]:
+        """The lowest rise, and where it lies, moving at right angles to `held`. NaN if none is found."""
+        free = self.root @ linalg.null_space(held.T)
+        for start in starts:
+            found = maximise(self.likelihood, self.solution.estimate + self.root @ start, free)
+            if found.converged:
+                point = linalg.solve_triangular(self.root, found.estimate - self.solution.estimate)
+                return found.deviance - self.solution.deviance, point
+        return math.nan, starts[0]
+
+    def _reach_by_refits(self, direction: Floats, target: float) -> float:
+        """Bracket the limit, then close in. NaN if the link's range ends before the limit does."""
+        path = direction
+
+        def shortfall(distance: float) -> float:
+            nonlocal path
+            if not distance:
+                return -target
+            rise, point = self._refit([distance * path, distance * direction], direction[:, None])
+            path = point / distance
+            return target if math.isnan(rise) else math.sqrt(max(rise, 0)) - target
+
+        near, far = 0.0, target / 2
+        for _ in range(MOST_PASSES):
+            if shortfall(far) > 0:
+                try:
+                    found = float(optimize.brentq(shortfall, near, far, rtol=1e-7))
+                except ValueError:  # a refit that converges from one start only
+                    break
+                return found if abs(shortfall(found)) < 1e-3 * target else math.nan
+            near, far = far, 2 * far
+        return math.nan
+
+
+def _in_groups(count: int, solve: Callable[[slice], Floats]) -> Floats:
+    groups = (slice(start, start + MOST_TOGETHER) for start in range(0, count, MOST_TOGETHER))
+    return np.concatenate([np.zeros(0), *map(solve, groups)])

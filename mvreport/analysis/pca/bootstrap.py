@@ -68,9 +68,10 @@ def _unit_sums(
     """For each random group of rows: its size, and sums of z, z² and z × scores (units × sums × p)."""
     groups = np.array_split(random.permutation(axes.n), units)
     sums = np.empty((units, weights.shape[1] + 2, len(weights)))
+    by_variable = np.ascontiguousarray(values.T)
     for unit, rows in zip(sums, groups, strict=True):
-        z = (values[np.sort(rows)] - axes.centre) / axes.deviations
-        unit[0], unit[1], unit[2:] = np.ones(len(z)) @ z, np.einsum("ij,ij->j", z, z), (z @ weights).T @ z
+        z = (by_variable.take(np.sort(rows), axis=1) - axes.centre[:, None]) / axes.deviations[:, None]
+        unit[0], unit[1], unit[2:] = z.sum(axis=1), np.einsum("ij,ij->i", z, z), weights.T @ z @ z.T
     return np.array([len(rows) for rows in groups], dtype=float), sums
 
 

@@ -33,6 +33,11 @@ class Decomposition:
     def rank(self) -> int:
         return int(np.count_nonzero(self.eigenvalues))
 
+    @property
+    def variances(self) -> Floats:
+        """Of the variables as analysed."""
+        return (self.deviations / self.divisors) ** 2
+
     def centred_blocks(self, values: Floats) -> Iterator[tuple[slice, Floats]]:
         return ((rows, values[rows] - self.centre) for rows in row_blocks(*values.shape))
 

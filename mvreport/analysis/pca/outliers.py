@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from mvreport.analysis.columns import Floats
 from mvreport.analysis.pca.decomposition import Decomposition
@@ -31,6 +32,10 @@ class Limits:
             degrees = 1 / ((rest / rest.sum()) ** 2).sum()
             q = rest.sum() / degrees * chdtri(degrees, chance)
         return cls(float(t2), float(q), float(t2_new))
+
+    def excess(self, distances: pd.DataFrame) -> Floats:
+        """Each row's larger distance, as a multiple of its limit."""
+        return np.asarray(np.fmax(distances["t2"].to_numpy() / self.t2, distances["q"].to_numpy() / self.q))
 
 
 def distances(axes: Decomposition, values: Floats, kept: int) -> tuple[Floats, Floats]:

@@ -150,7 +150,7 @@ class PCA(Result):
     @property
     def variance_shares(self) -> pd.Series:
         """Each variable's share of the total variance, as analysed."""
-        variances = (self.decomposition.deviations / self.decomposition.divisors) ** 2
+        variances = self.decomposition.variances
         return pd.Series(variances / variances.sum(), self.variables, name="share")
 
     @property
@@ -212,7 +212,9 @@ class PCA(Result):
 
     @property
     def rotated_variances(self) -> pd.Series | None:
-        return self._rotated and pd.Series(self._rotated.variances, self.rotated_names, name="variance")
+        """These add up to the kept eigenvalues."""
+        total, names = self.decomposition.variances, self.rotated_names
+        return self._rotated and pd.Series(self._rotated.variances(total), names, name="variance")
 
     @property
     def component_correlations(self) -> pd.DataFrame | None:
@@ -248,7 +250,10 @@ class PCA(Result):
     @property
     def row_contributions(self) -> pd.DataFrame:
         """The share of a component's variance that comes from each row."""
-        return self.scores**2 / ((self.decomposition.n - 1) * self.decomposition.eigenvalues[: self.kept])
+        return self._contributions_of(self.scores)
+
+    def _contributions_of(self, scores: pd.DataFrame) -> pd.DataFrame:
+        return scores**2 / ((self.decomposition.n - 1) * self.decomposition.eigenvalues[: self.kept])
 
     @property
     def row_cos2(self) -> pd.DataFrame:
@@ -269,18 +274,28 @@ class PCA(Result):
     def outlier_limits(self) -> Limits:
         return Limits.of(self.decomposition, self.kept, 1 - self.level)
 
+    @property
+    def extreme_limits(self) -> Limits:
+        """Limits that allow for the number of rows and for there being two of them (Bonferroni's)."""
+        return Limits.of(self.decomposition, self.kept, (1 - self.level) / (2 * self.decomposition.n))
+
     @cached_property
     def odd_rows(self) -> pd.DataFrame:
-        """By label, the ten rows that are farthest beyond either limit.
+        """By label, the ten rows that are farthest beyond either limit, the `extreme` ones first.
 
-        Those marked `extreme` are also beyond a limit that allows for the number of rows (Bonferroni's).
+        `contribution` is the row's largest to any kept component, and `component` says which.
         """
-        limits = self.outlier_limits
-        excess = np.fmax(self.outliers["t2"].to_numpy() / limits.t2, self.outliers["q"].to_numpy() / limits.q)
-        positions = pd.Series(excess)[excess > 1].nlargest(10).index
+        excess = self.outlier_limits.excess(self.outliers)
+        extremity = self.extreme_limits.excess(self.outliers)
+        order = pd.Series(np.where(extremity > 1, extremity, 1 - 1 / np.fmax(excess, 1)))
+        positions = order[excess > 1].nlargest(10).index
         odd = self.outliers.iloc[positions].set_axis(self.row_labels[positions])
-        strict = Limits.of(self.decomposition, self.kept, (1 - self.level) / (2 * self.decomposition.n))
-        return odd.assign(extreme=(odd["t2"] > strict.t2) | (odd["q"] > strict.q))
+        shares = self._contributions_of(self.scores.iloc[positions]).to_numpy()
+        return odd.assign(
+            extreme=extremity[positions] > 1,
+            component=[self.names[at] for at in shares.argmax(axis=1)],
+            contribution=shares.max(axis=1),
+        )
 
     # What did not shape the axes
 

@@ -10,8 +10,8 @@ from mvreport.progress import stage
 
 ROTATIONS = ("varimax", "promax")
 PROMAX_POWER = 4
-MOST_STEPS, MOST_SWEEPS = 1000, 200
-SETTLED = 1e-9
+MOST_STEPS, MOST_TURNS = 1000, 10_000
+FLAT, SETTLED = 1e-9, 2e-7
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +20,10 @@ class Rotated:
     """Takes loadings to rotated (pattern) loadings."""
     pattern: Floats
     correlations: Floats
-    variances: Floats
+
+    def variances(self, of_variables: Floats) -> Floats:
+        """Each component's part of the variance that they hold together, given the variables' variances."""
+        return np.diag(self.correlations @ (self.pattern.T * of_variables) @ self.pattern)
 
     def scores(self, standardised: Floats) -> Floats:
         return np.asarray(standardised @ np.linalg.inv(self.matrix).T)
@@ -31,11 +34,13 @@ def rotate(loadings: Floats, method: str) -> Rotated:
     matrix = _varimax(loadings)
     if method == "promax":
         matrix = matrix @ _promax(loadings @ matrix)
-    pattern, correlations = loadings @ matrix, np.linalg.inv(matrix.T @ matrix)
-    variances = np.diag(correlations @ pattern.T @ pattern)
-    order = np.argsort(-variances.round(12), kind="stable")
-    matrix = (matrix * positive_signs(pattern))[:, order]
-    return Rotated(matrix, loadings @ matrix, np.linalg.inv(matrix.T @ matrix), variances[order])
+    unsorted = _turned(loadings, matrix)
+    order = np.argsort(-unsorted.variances(np.ones(len(loadings))).round(12), kind="stable")
+    return _turned(loadings, (matrix * positive_signs(unsorted.pattern))[:, order])
+
+
+def _turned(loadings: Floats, matrix: Floats) -> Rotated:
+    return Rotated(matrix, loadings @ matrix, np.linalg.inv(matrix.T @ matrix))
 
 
 def _varimax(loadings: Floats) -> Floats:
@@ -47,7 +52,7 @@ def _varimax(loadings: Floats) -> Floats:
         rotated = normalised @ matrix
         squares = rotated * rotated
         left, sizes, right = np.linalg.svd(normalised.T @ (rotated * (squares - squares.mean(axis=0))))
-        if sizes.sum() <= max(best, SETTLED):
+        if sizes.sum() <= max(best, FLAT):
             break
         matrix, best = left @ right, sizes.sum()
     return _settle(normalised, matrix)
@@ -60,10 +65,12 @@ def _settle(normalised: Floats, matrix: Floats) -> Floats:
     """
     p = len(normalised)
     turned = np.vstack([normalised @ matrix, matrix])
-    for _ in range(MOST_SWEEPS):
+    turns = 0
+    while turns < MOST_TURNS:
         unsettled = np.argwhere(np.triu(np.abs(_angles(turned[:p])) > SETTLED, 1))
         if not len(unsettled):
             break
+        turns += len(unsettled)
         for pair in unsettled:
             angle = _angles(turned[:p, pair])[0, 1]
             cos, sin = np.cos(angle), np.sin(angle)
@@ -79,7 +86,7 @@ def _angles(loadings: Floats) -> Floats:
     products = (loadings * loadings).T @ (loadings * loadings) - (loadings.T @ loadings) ** 2 / len(loadings)
     sine = 4 * (gradient - gradient.T)
     cosine = np.add.outer(np.diag(spread), np.diag(spread)) - 2 * spread - 4 * products
-    return np.where(np.hypot(sine, cosine) > SETTLED, np.arctan2(sine, cosine) / 4, 0.0)
+    return np.where(np.hypot(sine, cosine) > FLAT, np.arctan2(sine, cosine) / 4, 0.0)
 
 
 def _promax(varimax: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """Which columns and rows of a table shape the axes, and what the rows are called."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -42,7 +42,7 @@ class Selection:
 
     @cached_property
     def row_labels(self) -> pd.Index:
-        return _row_labels(self.frame, self.labels)
+        return _row_labels(self.frame, self.labels, self.variables)
 
     @cached_property
     def index(self) -> pd.Index:
@@ -55,8 +55,8 @@ def result_index(frame: pd.DataFrame, labels: str | None) -> pd.Index:
     return frame.index if name is None else pd.Index(frame[name])
 
 
-def _row_labels(frame: pd.DataFrame, labels: str | None) -> pd.Index:
-    return row_labels(frame) if labels is None else pd.Index(frame[labels])
+def _row_labels(frame: pd.DataFrame, labels: str | None, variables: list[str]) -> pd.Index:
+    return row_labels(frame.drop(columns=variables)) if labels is None else pd.Index(frame[labels])
 
 
 def select(
@@ -80,7 +80,7 @@ def select(
     _require_two(variables, left_out)
 
     complete, missing = complete_rows(frame, gaps)
-    apart = _rows_named(frame, labels, supplementary_rows)
+    apart = _rows_named(frame, lambda: _row_labels(frame, labels, variables), supplementary_rows)
     used = complete & ~apart
     active: Positions = slice(None) if used.all() else np.flatnonzero(used)
     values = values[active]
@@ -127,18 +127,16 @@ def incomplete_columns(values: Floats, names: Sequence[str]) -> list[str]:
 
 def _default_variables(frame: pd.DataFrame, reserved: Sequence[str]) -> tuple[list[str], dict[str, str]]:
     dtypes = frame.dtypes.drop(list(reserved))
-    numeric = {dtype: types.is_any_real_numeric_dtype(dtype) for dtype in dtypes.unique()}
-    variables, left_out = [], {}
-    for name, dtype in dtypes.items():
-        if not numeric[dtype]:
-            require_clear(frame, name)
-            left_out[name] = "not numeric"
-        elif is_counter(pd.Series(range(3), name=name)) and is_counter(frame[name]):
-            # Asking about the name alone first saves fetching each of 20,000 columns.
-            left_out[name] = "counter"
-        else:
-            variables.append(name)
-    return variables, left_out
+    numeric = dtypes.map({dtype: types.is_any_real_numeric_dtype(dtype) for dtype in dtypes.unique()})
+    left_out = {name: "not numeric" for name, is_numeric in numeric.items() if not is_numeric}
+    for name in left_out:
+        require_clear(frame, name)
+    names = dtypes.index.drop(list(left_out))
+    # A look at the first rows saves fetching each of 20,000 columns.
+    head = np.sort(numbers(frame.head(50), list(names)), axis=0)
+    distinct_whole = (head == head.round()).all(axis=0) & (head[1:] > head[:-1]).all(axis=0)
+    left_out |= {name: "counter" for name in names[distinct_whole] if is_counter(frame[name])}
+    return [name for name in names if name not in left_out], left_out
 
 
 def _require_two(variables: Sequence[str], left_out: dict[str, str]) -> None:
@@ -154,7 +152,7 @@ def _require_two(variables: Sequence[str], left_out: dict[str, str]) -> None:
         )
 
 
-def _rows_named(frame: pd.DataFrame, labels: str | None, wanted: Any) -> Mask:
+def _rows_named(frame: pd.DataFrame, labels: Callable[[], pd.Index], wanted: Any) -> Mask:
     """The rows with these labels, or those marked in a true/false column."""
     if wanted is None:
         return np.zeros(len(frame), dtype=bool)
@@ -170,5 +168,5 @@ def _rows_named(frame: pd.DataFrame, labels: str | None, wanted: Any) -> Mask:
         if isinstance(wanted, pd.Series) and frame.index.is_unique and marks.index.isin(frame.index).all():
             marks = marks[~marks.index.duplicated()].reindex(frame.index, fill_value=False)
         return np.asarray(marks.to_numpy(bool, na_value=False))
-    names = _row_labels(frame, labels).map(level_name)
+    names = labels().map(level_name)
     return np.asarray(names.isin([find_name(level_name(mark), names, "row") for mark in marks]))

@@ -1,0 +1,168 @@
+"""The figures that are not maps of two components."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from mvreport.analysis.pca import PCA
+from mvreport.errors import MvreportError
+from mvreport.exhibits import style
+from mvreport.exhibits.heatmap import heatmap
+from mvreport.exhibits.model import Figure
+from mvreport.exhibits.pca.marks import Colouring, add_legend, draw_rows
+from mvreport.exhibits.pca.row_tables import category
+from mvreport.exhibits.pca.tables import MOST_VARIABLES, correlations_among
+from mvreport.exhibits.pca.view import EXHIBITS, Components, View, label_texts, largest, require_count
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Canvas
+
+MOST_PANELS = 3
+
+
+@EXHIBITS.add()
+def correlations(result: PCA, *, sort: bool = True) -> Figure:
+    p, view = len(result.variables), View.of(result, most=result.kept, rotated=None)
+    whole = p <= 200 or p <= min(result.decomposition.n, 2000)
+    variables = view.variables(None if whole else MOST_VARIABLES, sort)
+    if sort:
+        # Within a component's variables, those on one side come before those on the other.
+        loadings = view.loadings.loc[variables].to_numpy()
+        homes = np.abs(loadings).argmax(axis=1)
+        variables = variables[np.lexsort((loadings[np.arange(len(homes)), homes] < 0, homes))]
+    return heatmap(correlations_among(result, variables), "Correlation", shown=len(variables), sorted=sort)
+
+
+@EXHIBITS.add()
+def scree(result: PCA, *, most: int | None = None, parallel: bool = True) -> Figure:
+    most = max(30, result.kept * 3 // 2) if most is None else most
+    require_count("most", most)
+    values = result.decomposition.eigenvalues[:most]
+    numbers, kept, elbow = np.arange(1, len(values) + 1), result.kept, result.criteria.elbow
+    bend = elbow if elbow is not None and elbow < len(values) else None
+
+    def draw(canvas: "Canvas") -> None:
+        axes = canvas.add_subplot(xlabel="Component", ylabel="Eigenvalue")
+        size = 6 if len(values) <= 30 else 4 if len(values) <= 80 else 2.5
+        axes.plot(numbers, values, color=style.BLUE, linewidth=1.2)
+        dots: Any = {"color": style.BLUE, "markersize": size, "clip_on": False, "zorder": 4}
+        axes.plot(numbers[:kept], values[:kept], "o", label="Kept", **dots)
+        if kept < len(values):
+            axes.plot(numbers[kept:], values[kept:], "o", markerfacecolor="white", label="Not kept", **dots)
+        if parallel:
+            noise = result.criteria.noise[:most]
+            axes.plot(numbers, noise, "--", color=style.ORANGE, linewidth=1.2, label="Parallel analysis")
+        mean = result.criteria.mean_eigenvalue
+        axes.axhline(mean, color=style.GREY, linestyle=":", linewidth=1.2, label="Kaiser’s rule")
+        if bend is not None:
+            ring: Any = {"markerfacecolor": "none", "markersize": 12, "clip_on": False}
+            axes.plot(bend + 1, values[bend], "o", color=style.INK, label="Elbow", **ring)
+        axes.set_ylim(bottom=0)
+        if len(values) <= 20:
+            axes.set_xticks(numbers)
+        else:
+            axes.locator_params(axis="x", integer=True)
+        add_legend(axes)
+
+    return Figure(draw, height=3.2, details={"shown": len(values), "parallel": parallel, "elbow": bend})
+
+
+def _panels(view: View) -> View:
+    if len(view.names) > MOST_PANELS:
+        raise MvreportError(f"components can name at most {MOST_PANELS} components for this figure.")
+    return view
+
+
+@EXHIBITS.add()
+def contributions(result: PCA, *, components: Components = None, most: int = 12) -> Figure:
+    require_count("most", most)
+    view, p = _panels(View.of(result, components, most=2)), len(result.variables)
+    shown = min(most, p)
+
+    def draw(canvas: "Canvas") -> None:
+        for axes, name in zip(canvas.subplots(1, len(view.names), squeeze=False)[0], view.names, strict=True):
+            shares = (100 * result.eigenvectors[name] ** 2).nlargest(shown)
+            colours = np.where(result.eigenvectors[name][shares.index] < 0, style.ORANGE, style.BLUE)
+            axes.barh(range(shown), shares, height=0.7, color=colours)
+            axes.axvline(100 / p, color=style.INK, linestyle=":", linewidth=1)
+            width = 36 // len(view.names)
+            labels = [style.short(result.origin.label(each), width) for each in shares.index]
+            axes.set_yticks(range(shown), labels, size=style.SMALL_FONT_SIZE)
+            axes.tick_params(axis="y", length=0)
+            axes.locator_params(axis="x", nbins=4)
+            axes.set(ylim=(shown - 0.4, -0.6), xlabel=f"% of {style.short(name, width)}")
+
+    return Figure(draw, height=0.8 + 0.22 * shown, details={**view.details, "shown": shown})
+
+
+@EXHIBITS.add(when=lambda result: np.isfinite(result.outlier_limits.t2))
+def outliers(result: PCA) -> Figure:
+    limits = result.outlier_limits
+    has_q = bool(np.isfinite(limits.q))
+
+    def draw(canvas: "Canvas") -> None:
+        from mvreport.exhibits.labelling import label_points
+
+        axes = canvas.add_subplot()
+        points, odd = np.sqrt(result.outliers.to_numpy()), np.sqrt(result.odd_rows[["t2", "q"]].to_numpy())
+        line: Any = {"color": style.GREY, "linestyle": "--", "linewidth": 1}
+        within = "Distance from the centre, √T²"
+        if has_q:
+            axes.set(xlabel=within, ylabel="Distance from the components, √Q")
+            axes.axvline(np.sqrt(limits.t2), **line)
+            axes.axhline(np.sqrt(limits.q), **line)
+        else:
+            odd = np.column_stack([largest(points[:, 0], 10)[: len(odd)] + 1, odd[:, 0]])
+            points = np.column_stack([np.arange(1, len(points) + 1), points[:, 0]])
+            axes.set(xlabel="Position among the rows analysed", ylabel=within)
+            axes.axhline(np.sqrt(limits.t2), **line)
+            axes.locator_params(axis="x", integer=True)
+        markers = draw_rows(axes, points, square=False)
+        axes.plot(*odd.T, "o", color=style.ORANGE, markersize=5, markeredgewidth=0, zorder=4)
+        axes.margins(0.08)
+        axes.set(xlim=(0, None), ylim=(0, None))
+        label_points(axes, odd, label_texts(result.odd_rows.index), markers=markers)
+
+    return Figure(
+        draw, height=3.6, details={"q": has_q, "binned": result.decomposition.n > style.MOST_POINTS}
+    )
+
+
+@EXHIBITS.add()
+def score_boxes(
+    result: PCA, *, group: str | None = None, components: Components = None, rotated: bool | None = None
+) -> Figure:
+    view, column = _panels(View.of(result, components, most=2, rotated=rotated)), category(result, group)
+    colouring, title = Colouring.by(column), result.origin.label(str(column.name))
+    entries = colouring.entries
+
+    def draw(canvas: "Canvas") -> None:
+        panels = canvas.subplots(1, len(view.names), sharey=True, squeeze=False)[0]
+        for axes, name, label in zip(panels, view.names, view.titles, strict=True):
+            scores = view.scores[name].to_numpy()
+            for place, (code, _) in enumerate(entries):
+                colour = style.PALETTE[code]
+                axes.bxp(
+                    [_box(scores[colouring.codes == code])],
+                    [place],
+                    widths=0.55,
+                    orientation="horizontal",
+                    patch_artist=True,
+                    manage_ticks=False,
+                    boxprops={"facecolor": (colour, 0.25), "edgecolor": colour},
+                    medianprops={"color": style.INK},
+                    flierprops={"markersize": 3, "markeredgecolor": colour},
+                )
+            axes.set(xlabel=label, ylim=(len(entries) - 0.5, -0.5))
+        panels[0].set_yticks(range(len(entries)), [style.short(level, 20) for _, level in entries])
+
+    return Figure(draw, height=0.9 + 0.5 * len(entries), details={**view.details, "group": title})
+
+
+def _box(values: Any) -> dict[str, Any]:
+    """Tukey's box, without the outlying points that would only print on top of each other."""
+    from matplotlib.cbook import boxplot_stats
+
+    box: dict[str, Any] = boxplot_stats(values)[0]
+    _, distinct = np.unique(np.round(200 * box["fliers"] / (np.ptp(values) or 1)), return_index=True)
+    return {**box, "fliers": box["fliers"][distinct]}

@@ -10,6 +10,7 @@ from scipy import special
 
 from mvreport.analysis.columns import Floats, complete_rows, find_name
 from mvreport.analysis.levels import encode, level_name, pick_event, sort_key
+from mvreport.analysis.measurements import with_labels
 from mvreport.analysis.result import Origin, Result
 from mvreport.errors import MvreportError, checked_call, listed, quoted, require_share
 from mvreport.reading import as_frame
@@ -97,9 +98,10 @@ def confusion(
     actual, predicted = find_name(actual, frame.columns), find_name(predicted, frame.columns)
     if actual == predicted:
         raise MvreportError(f"actual and predicted are both {quoted(actual)}. Name two different columns.")
+    frame = with_labels(frame, actual, predicted)
     complete, missing = complete_rows(frame, [actual, predicted])
-    truth, true_names = encode_classes(frame[actual][complete])
-    guess, guessed_names = encode_classes(frame[predicted][complete])
+    truth, true_names = _encode_classes(frame[actual][complete])
+    guess, guessed_names = _encode_classes(frame[predicted][complete])
     respelt = _respellings(true_names, guessed_names)
     guessed_names = [respelt.get(name, name) for name in guessed_names]
     _require_same_coding(true_names, guessed_names, actual, predicted)
@@ -161,7 +163,7 @@ def from_counts(
     )
 
 
-def encode_classes(column: pd.Series) -> tuple[Any, list[str]]:
+def _encode_classes(column: pd.Series) -> tuple[Any, list[str]]:
     """As `encode`, but a column of scores or IDs is refused before its values are sorted and named."""
     _require_few(column.nunique(), f"Column {quoted(column.name)} has")
     return encode(column)

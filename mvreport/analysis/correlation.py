@@ -20,6 +20,7 @@ from mvreport.reading import as_frame
 
 METHODS = ("pearson", "spearman")
 MOST_VARIABLES = 3000
+STORED_PAIRS = 500
 FEWEST_ROWS = 3
 """Two points always lie on a line."""
 _CANCELLED = 1e-5
@@ -29,7 +30,7 @@ _CANCELLED = 1e-5
 @dataclass(frozen=True, eq=False, repr=False)
 class Correlation(Result):
     kind: ClassVar[str] = "correlation"
-    stored: ClassVar[tuple[str, ...]] = ("method", "level", "r", "n", "p", "left_out")
+    stored: ClassVar[tuple[str, ...]] = ("method", "level", "r", "n", "p", "strongest", "left_out", "unclear")
 
     origin: Origin
     method: str
@@ -39,6 +40,8 @@ class Correlation(Result):
     n: pd.DataFrame
     left_out: dict[str, str]
     """The reason for each column that is not used."""
+    unclear: dict[str, str]
+    """What is wrong with each column that is left out as unclear."""
     values: pd.DataFrame
 
     @cached_property
@@ -60,6 +63,10 @@ class Correlation(Result):
             {**table, "ci_low": np.tanh(z - reach), "ci_high": np.tanh(z + reach)},
             pd.MultiIndex([self.r.index, self.r.index], [first, second], names=["first", "second"]),
         )
+
+    @property
+    def strongest(self) -> pd.DataFrame:
+        return self.pairs.head(STORED_PAIRS)
 
     @cached_property
     def p(self) -> pd.DataFrame:
@@ -89,7 +96,7 @@ def correlation(
     require_choice("method", method, METHODS)
     require_share("level", level)
     frame = as_frame(data)
-    used, left_out = measurements(frame, columns, fewest=2)
+    used, left_out, unclear = measurements(frame, columns, fewest=2)
     if len(used) > MOST_VARIABLES:
         raise MvreportError(
             f"There are {len(used):,} columns to correlate, and the limit is {MOST_VARIABLES:,}. "
@@ -113,6 +120,7 @@ def correlation(
         pd.DataFrame(r, names, names),
         pd.DataFrame(n, names, names),
         left_out,
+        unclear,
         pd.DataFrame(values, columns=names, copy=False),
     )
 

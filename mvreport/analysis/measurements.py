@@ -1,4 +1,4 @@
-"""The columns of a table that can be correlated or scaled."""
+"""The columns of a table that can be correlated or scaled, and those that hold labels."""
 
 from collections.abc import Iterable
 
@@ -13,27 +13,44 @@ from mvreport.reading import require_clear
 
 def measurements(
     frame: pd.DataFrame, columns: str | Iterable[str] | None, fewest: int
-) -> tuple[dict[str, Floats], dict[str, str]]:
-    """The values of the columns named, else of all that hold numbers, and why each other is left out."""
-    values, left_out = {}, {}
-    for name in frame.columns if columns is None else find_columns(frame, columns):
-        if columns is None and (reason := _not_a_measurement(frame, name)):
-            left_out[name] = reason
-            continue
+) -> tuple[dict[str, Floats], dict[str, str], dict[str, str]]:
+    """The values of the columns named, else of all that hold numbers.
+
+    With them come the reason why each other column is left out, and the objection to each unclear one.
+    """
+    names = list(frame.columns) if columns is None else find_columns(frame, columns)
+    left_out = {} if columns is not None else _not_measurements(frame)
+    unclear = objections(frame, left_out)
+    left_out |= dict.fromkeys(unclear, "unclear")
+    values = {}
+    for name in (name for name in names if name not in left_out):
         numbers = numbers_in(frame, name)
-        if np.isnan(numbers).all():
+        low, high = np.fmin.reduce(numbers, initial=np.nan), np.fmax.reduce(numbers, initial=np.nan)
+        if np.isnan(low):
             left_out[name] = "empty"
-        elif np.nanmin(numbers) == np.nanmax(numbers):
+        elif high <= low + 4 * np.spacing(abs(low)):  # as 0.3 and 0.1 + 0.2 are
             left_out[name] = "constant"
         else:
             values[name] = numbers
     if len(values) < fewest:
         raise MvreportError(
-            f"This needs at least {fewest} column{'s' * (fewest > 1)} of numbers that vary, and there "
+            next(iter(unclear.values()), None)
+            or f"This needs at least {fewest} column{'s' * (fewest > 1)} of numbers that vary, and there "
             + (f"is only {listed(values)}." if values else "is none.")
             + (f" Left out as text, counters, constant or empty: {listed(left_out)}." if left_out else "")
         )
-    return values, left_out
+    return values, left_out, unclear
+
+
+def objections(frame: pd.DataFrame, names: Iterable[str]) -> dict[str, str]:
+    """The message for each of these columns that an analysis would refuse as unclear."""
+    found = {}
+    for name in names:
+        try:
+            require_clear(frame, name)
+        except MvreportError as error:
+            found[name] = str(error)
+    return found
 
 
 def numbers_in(frame: pd.DataFrame, name: str) -> Floats:
@@ -48,16 +65,30 @@ def numbers_in(frame: pd.DataFrame, name: str) -> Floats:
     return numbers
 
 
+def with_labels(frame: pd.DataFrame, *names: str) -> pd.DataFrame:
+    """The table with these columns declared categories where they hold whole numbers as text.
+
+    In a column of classes, "0" and "1" can only be labels.
+    """
+    frame = frame.copy(deep=False)
+    for name in names:
+        if types.is_string_dtype(frame[name].dtype) and types.infer_dtype(frame[name]) == "string":
+            codes, found = pd.factorize(frame[name])
+            if found.str.fullmatch(r"-?[0-9]+(\.0*)?").all():
+                labels = pd.Categorical.from_codes(codes, found)
+                frame[name] = labels.reorder_categories(sorted(sorted(found), key=float))
+    return frame
+
+
 def _holds_numbers(column: pd.Series) -> bool:
     return is_number(column) or types.is_bool_dtype(column.dtype)
 
 
-def _not_a_measurement(frame: pd.DataFrame, name: str) -> str | None:
-    column = frame[name]
-    if _holds_numbers(column):
-        return "counter" if is_counter(column) else None
-    try:
-        require_clear(frame, name)
-    except MvreportError:
-        return "unclear"
-    return "not_numeric"
+def _not_measurements(frame: pd.DataFrame) -> dict[str, str]:
+    reasons = {}
+    for name, column in frame.items():
+        if not _holds_numbers(column):
+            reasons[name] = "not numeric"
+        elif is_counter(column):
+            reasons[name] = "counter"
+    return reasons

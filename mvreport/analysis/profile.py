@@ -9,8 +9,7 @@ from pandas.api import types
 
 from mvreport.analysis.columns import Floats, floats, is_counter, is_date, is_number
 from mvreport.analysis.levels import encode
-from mvreport.errors import MvreportError
-from mvreport.reading import require_clear
+from mvreport.analysis.measurements import objections
 
 Kind = Literal["number", "binary", "category", "text", "date", "counter", "constant", "empty"]
 
@@ -43,31 +42,16 @@ class Profile:
 
 def typed_columns(frame: pd.DataFrame, names: list[str]) -> tuple[dict[str, pd.Series], dict[str, str]]:
     """Each column in the type that its cells have, and the objections to those that would be misread."""
-    objections = {}
-    for name in names:
-        try:
-            require_clear(frame, name)
-        except MvreportError as error:
-            objections[name] = str(error)
     # Taken without `attrs`, which pandas would otherwise copy at every step.
     bare = pd.DataFrame(frame)
-    return {name: _typed(bare[name]) for name in names}, objections
+    return {name: _typed(bare[name]) for name in names}, objections(frame, names)
 
 
 def _typed(column: pd.Series) -> pd.Series:
     if types.is_timedelta64_dtype(column.dtype):
         return column.dt.total_seconds()
-    if column.dtype != object:
-        return column
-    holds = types.infer_dtype(column)
-    if holds in ("integer", "floating", "mixed-integer-float", "decimal"):
-        return column.where(column.notna(), np.nan).astype(float)
-    if holds == "boolean":
-        return column.astype("boolean")
-    if holds in ("date", "datetime"):
-        zoned = any(getattr(cell, "tzinfo", None) for cell in column)
-        return pd.to_datetime(column, utc=zoned)
-    return column if holds in ("string", "empty") else column.map(str, na_action="ignore")
+    mixed = column.dtype == object and types.infer_dtype(column) not in ("string", "empty")
+    return column.map(str, na_action="ignore") if mixed else column
 
 
 def profile(column: pd.Series, unclear: bool = False) -> Profile:

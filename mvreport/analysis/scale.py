@@ -20,7 +20,15 @@ METHODS = ("magnitude", "range", "centred_range", "standard")
 @dataclass(frozen=True, eq=False, repr=False)
 class Scaling(Result):
     kind: ClassVar[str] = "scale"
-    stored: ClassVar[tuple[str, ...]] = ("method", "centres", "divisors", "before", "after", "left_out")
+    stored: ClassVar[tuple[str, ...]] = (
+        "method",
+        "centres",
+        "divisors",
+        "before",
+        "after",
+        "left_out",
+        "unclear",
+    )
 
     origin: Origin
     method: str
@@ -32,6 +40,7 @@ class Scaling(Result):
     """Each scaled column's `mean`, `sd`, `min` and `max` in its own units."""
     left_out: dict[str, str]
     """The reason for each column that was considered and not scaled."""
+    unclear: dict[str, str]
 
     @property
     def after(self) -> pd.DataFrame:
@@ -70,7 +79,7 @@ def scale(data: Any, *, method: str = "standard", columns: str | Iterable[str] |
     """
     require_choice("method", method, METHODS)
     frame = as_frame(data)
-    used, left_out = measurements(frame, columns, fewest=1)
+    used, left_out, unclear = measurements(frame, columns, fewest=1)
     described, missing = [], {}
     for name, values in used.items():
         present = values[~np.isnan(values)]
@@ -78,13 +87,13 @@ def scale(data: Any, *, method: str = "standard", columns: str | Iterable[str] |
         if len(present) < len(values):
             missing[name] = len(values) - len(present)
     before = pd.DataFrame(described, pd.Index(list(used), name="column"), ["mean", "sd", "min", "max"])
-    centres, divisors = centres_and_divisors(before, method)
+    centres, divisors = _centres_and_divisors(before, method)
     scaled = {name: (values - centres[name]) / divisors[name] for name, values in used.items()}
     origin = Origin.of(frame, len(frame), missing)
-    return Scaling(origin, method, _replaced(frame, scaled, {}), centres, divisors, before, left_out)
+    return Scaling(origin, method, _replaced(frame, scaled, {}), centres, divisors, before, left_out, unclear)
 
 
-def centres_and_divisors(before: pd.DataFrame, method: str) -> tuple[pd.Series, pd.Series]:
+def _centres_and_divisors(before: pd.DataFrame, method: str) -> tuple[pd.Series, pd.Series]:
     centres = before["mean"] if method in ("standard", "centred_range") else pd.Series(0.0, before.index)
     by_method = {"standard": before["sd"], "magnitude": np.maximum(-before["min"], before["max"])}
     return centres.rename("centre"), by_method.get(method, before["max"] - before["min"]).rename("divisor")

@@ -71,7 +71,7 @@ def test_columns_left_out_are_named():
     result = mv.correlation(
         NUMBERS.assign(id=range(120), same=0.1, none=np.nan, arm=TRIAL.arm, old=TRIAL.age > 60)
     )
-    assert result.left_out == {"id": "counter", "same": "constant", "none": "empty", "arm": "not_numeric"}
+    assert result.left_out == {"id": "counter", "same": "constant", "none": "empty", "arm": "not numeric"}
     assert "old" in result.r
 
 

@@ -1,6 +1,7 @@
 """Linear and generalised linear models."""
 
 from mvreport.analysis.regression.fitting import glm, lm, logit
+from mvreport.analysis.regression.importing import from_statsmodels
 from mvreport.analysis.regression.result import Regression
 
-__all__ = ["Regression", "glm", "lm", "logit"]
+__all__ = ["Regression", "from_statsmodels", "glm", "lm", "logit"]

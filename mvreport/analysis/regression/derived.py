@@ -60,7 +60,7 @@ def unadjusted(fit: "Regression") -> pd.DataFrame:
             groups.setdefault(frozenset(term.variables), []).append(term)
     table = fit.coefficients.iloc[int(fit.has_intercept) :] * np.nan
     # Another package's covariance cannot be recomputed for a smaller model.
-    if fit.source and fit.source.covariance is not None:
+    if fit.source and fit.source.se:
         return table
     for terms in groups.values():
         try:
@@ -79,7 +79,9 @@ def _with_only(fit: "Regression", terms: list[Term]) -> "Regression":
     model = replace(fit.model, formula=formula, terms=coded_terms(formula, factors))
     settings = replace(fit.settings, firth=fit.firth, ci="profile" if fit.ci == "profile" else "wald")
     family = replace(fit.distribution, theta=math.inf) if fit.estimates_theta else fit.distribution
-    return replace(fit, model=model, settings=settings, **vars(estimate(model, settings, family)))
+    return replace(
+        fit, model=model, settings=settings, source=None, **vars(estimate(model, settings, family))
+    )
 
 
 def find_coefficient(fit: "Regression", name: str) -> str:

@@ -104,21 +104,47 @@ def _orthogonalised(matrix: Floats, weights: Floats, centre: Floats, shifts: Flo
 def _without_aliases(triangle: Floats, lengths: Floats, uncentred: Floats) -> tuple[Mask, Floats, Floats]:
     """Go from left to right, as R does, and drop each column that those before it already give."""
     size = len(triangle)
-    estimable = np.ones(size, dtype=bool)
-    combinations = np.zeros((size, size))
+    estimable = lengths > 0
+    triangle, kept, combinations = (
+        np.ascontiguousarray(triangle),
+        np.eye(size, order="F"),
+        np.zeros((size, size)),
+    )
     at = 0
-    for column in range(size):
-        left_over = abs(triangle[at, at])
+    for column in np.flatnonzero(estimable):
+        below = triangle[at : column + 1, column]
+        left_over = float(np.hypot.reduce(below, initial=0))
         if left_over <= 0.01 * lengths[column] + ROUNDING * uncentred[column]:
             before = np.flatnonzero(estimable[:column])
-            shares = linalg.solve_triangular(triangle[:at, :at], triangle[:at, at]) if at else np.zeros(0)
+            shares = linalg.lapack.dtrtrs(kept[:, :at], triangle[:, column])[0][:at] if at else np.zeros(0)
             noise = ROUNDING * (uncentred[column] + np.abs(shares) @ uncentred[before])
             if left_over <= (tolerance := ALIAS_TOLERANCE * lengths[column] + noise):
                 estimable[column] = False
                 combinations[before, column] = np.where(
                     np.abs(shares) * lengths[before] > tolerance, shares, 0
                 )
-                triangle = linalg.qr_delete(np.eye(size), triangle, at, which="col", check_finite=False)[1]
                 continue
+        if below[1:].any():  # a reflection closes the gap that the dropped columns left
+            mirror = below / left_over
+            mirror[0] += np.copysign(1, mirror[0])
+            rest = triangle[at : column + 1, column:]
+            rest -= np.outer(mirror, mirror @ rest / abs(mirror[0]))
+        kept[: at + 1, at] = triangle[: at + 1, column]
         at += 1
-    return estimable, combinations[np.ix_(estimable, ~estimable)], triangle[:at]
+    return estimable, combinations[np.ix_(estimable, ~estimable)], kept[:at, :at]
+
+
+def is_spanned(columns: Floats, basis: Floats) -> bool:
+    """Whether each of `columns` is a combination of those of `basis`."""
+    gram = basis.T @ basis
+    unit = 1 / np.sqrt(np.maximum(np.diag(gram), np.finfo(float).tiny))
+    inverse = unit[:, None] * linalg.pinvh(unit[:, None] * gram * unit, rtol=1e-15) * unit
+    shares = inverse @ (basis.T @ columns)
+    for _ in range(2):  # the second round removes the rounding error of the first
+        left_over, correction = np.zeros(columns.shape[1]), np.zeros(shares.shape)
+        for rows in row_blocks(*basis.shape):
+            residuals = columns[rows] - basis[rows] @ shares
+            left_over += (residuals**2).sum(axis=0)
+            correction += basis[rows].T @ residuals
+        shares += inverse @ correction
+    return bool((left_over <= ALIAS_TOLERANCE**2 * np.einsum("ij,ij->j", columns, columns)).all())

@@ -1,6 +1,5 @@
 """A prepared model → its coefficients, or the reason that it has none."""
 
-import os
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,6 +15,7 @@ from mvreport.analysis.regression.settings import Settings
 from mvreport.analysis.regression.solver import maximise, starting_point, with_estimated_theta
 from mvreport.analysis.regression.terms import INTERCEPT, Alias, Term
 from mvreport.errors import MvreportError, listed, quoted
+from mvreport.reading.memory import available
 
 ROW_VECTORS = 16  # what a full result holds for each row besides the design
 
@@ -59,7 +59,7 @@ def _set_up(model: Model, family: Family) -> tuple[Design, Likelihood]:
         f"{len(rows.y):,} rows by {size:,} coefficients need about {needed / 1e9:.1f} GB, "
         f"more memory than is free. {cause_of_width(model.terms)}"
     )
-    if needed > _memory():
+    if needed > available():
         raise too_large
     try:
         with np.errstate(over="ignore"):
@@ -76,11 +76,6 @@ def _set_up(model: Model, family: Family) -> tuple[Design, Likelihood]:
             f"row{'s' * (observations > 1)} for {size:,}. {cause_of_width(model.terms)}"
         )
     return design, Likelihood(design.matrix, rows.y, rows.weights, rows.offset, family)
-
-
-def _memory() -> float:
-    """The machine's memory. A lower cap on the process shows itself as a MemoryError on allocating."""
-    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if hasattr(os, "sysconf") else np.inf
 
 
 def _separating_terms(

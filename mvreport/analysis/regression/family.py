@@ -49,6 +49,10 @@ class Family:
 
     @cached_property
     def statsmodels(self) -> Any:
+        return self.statsmodels_family()
+
+    def statsmodels_family(self) -> Any:
+        """A new object each time, because statsmodels' models write into it."""
         link = LINK_CLASSES[self.link]()
         if math.isfinite(self.theta):
             return families.NegativeBinomial(link, alpha=1 / self.theta, check_link=False)

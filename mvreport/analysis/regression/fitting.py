@@ -8,7 +8,7 @@ from mvreport.analysis.regression.family import LINKS, Family
 from mvreport.analysis.regression.model import Model, prepare
 from mvreport.analysis.regression.result import Imported, Regression
 from mvreport.analysis.regression.settings import Settings
-from mvreport.errors import checked_call, require_choice
+from mvreport.errors import MvreportError, checked_call, require_choice
 from mvreport.progress import stage
 from mvreport.reading import as_frame
 
@@ -106,6 +106,20 @@ def lm(
 ) -> Regression:
     """Fit a linear regression. The options are those of `glm`; two labels as outcome become 0 and 1."""
     return glm(**locals(), family="gaussian")
+
+
+def on_complete_rows(fit: Regression, columns: Sequence[str]) -> Regression:
+    """The same model, without the rows that are missing a value in any of these other columns."""
+    table = fit.rows.table
+    columns = [name for name in columns if name in table]
+    if not table.loc[fit.rows.used, columns].isna().any(axis=None):
+        return fit
+    if fit.imported:
+        raise MvreportError(
+            "A model from statsmodels cannot be fitted again here. Drop the incomplete rows first."
+        )
+    model = prepare(fit.formula, table, fit.settings, also_complete=columns)
+    return fit_model(model, fit.settings, Family(fit.family, fit.link))
 
 
 @stage("Fitting the model")

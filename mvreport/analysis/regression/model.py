@@ -80,12 +80,12 @@ class Model:
         return spans(self.terms, self.intercept)
 
 
-def prepare(text: str, frame: pd.DataFrame, settings: Settings) -> Model:
+def prepare(text: str, frame: pd.DataFrame, settings: Settings, also_complete: Iterable[str] = ()) -> Model:
     roles = {role: find_name(name, frame.columns, f"{role} column") for role, name in settings.roles.items()}
     formula = read_formula(text, frame, roles.values())
     exposure = [roles["exposure"]] if "exposure" in roles else []
     inputs = dict.fromkeys([*formula.predictor_columns, *formula.offset_columns, *exposure])
-    names = list(dict.fromkeys([*formula.outcome_columns, *inputs, *roles.values()]))
+    names = list(dict.fromkeys([*formula.outcome_columns, *inputs, *roles.values(), *also_complete]))
     complete, missing = complete_rows(frame, names)
     # Under pandas 3 this shares memory until the caller writes; before that it is a copy.
     table = frame.copy(deep=int(pd.__version__.split(".")[0]) < 3)

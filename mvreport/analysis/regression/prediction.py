@@ -24,8 +24,7 @@ if TYPE_CHECKING:
 
 def predict(fit: "Regression", new: Any) -> pd.DataFrame:
     if new is None:
-        precision = fit.rows.weights / fit.rows.frequency
-        table = _predicted(fit, fit.rows.columns, len(precision), ~fit.design.estimable, precision)
+        table = _predicted(fit, fit.rows.columns, len(fit.rows.y), ~fit.design.estimable, fit.precision)
         return table.set_axis(fit.rows.table.index[fit.rows.used])
     frame = as_frame(_as_rows(new))
     names = {name: find_name(name, frame.columns, "column, in the new rows,") for name in fit.rows.columns}

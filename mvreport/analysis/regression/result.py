@@ -42,8 +42,8 @@ class Imported:
 
     result: Any
     se: str | None = None
-    covariance: Floats | None = None
-    """Of the estimable coefficients."""
+    """The name of a covariance that mvreport cannot compute, such as HAC."""
+    spread: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -292,7 +292,7 @@ class Regression(Result):
     @cached_property
     def statsmodels(self) -> Any:
         """A statsmodels result at the same solution."""
-        from mvreport.analysis.regression.to_statsmodels import to_statsmodels
+        from mvreport.analysis.regression.exporting import to_statsmodels
 
         return self.source.result if self.source else to_statsmodels(self)
 
@@ -332,6 +332,10 @@ class Regression(Result):
         return self.rows.y - self.fitted
 
     @property
+    def precision(self) -> Floats:
+        return self._own_weights / self.rows.trials
+
+    @property
     def _own_weights(self) -> Floats:
         return self.rows.weights / self.rows.frequency
 
@@ -358,9 +362,15 @@ class Regression(Result):
 
     # Uncertainty
 
+    @property
+    def plain_likelihood(self) -> Likelihood:
+        return Likelihood(
+            self.design.matrix, self.rows.y, self.rows.weights, self.rows.offset, self.distribution
+        )
+
     @cached_property
     def _unpenalised(self) -> Solution:
-        return Likelihood.evaluate(self.likelihood, self.solution.estimate) if self.firth else self.solution
+        return self.plain_likelihood.evaluate(self.solution.estimate) if self.firth else self.solution
 
     @cached_property
     def exact_fit(self) -> bool:
@@ -410,10 +420,9 @@ class Regression(Result):
     @cached_property
     def spread(self) -> Floats:
         """The covariance of the working coefficients is `root` × this × `root`′."""
-        if self.source and self.source.covariance is not None:
-            inverse = np.linalg.inv(self.design.to_coefficients @ self.root)
-            return np.asarray(inverse @ self.source.covariance @ inverse.T)
-        if not self.se or self.exact_fit:
+        if self.source and self.source.spread is not None:
+            return self.source.spread
+        if not self.settings.robust or self.exact_fit:
             return np.eye(len(self.root)) * self.dispersion
         if self.df_residual < 1:
             raise MvreportError("Robust errors need more rows than coefficients; leave out se and cluster.")
@@ -422,7 +431,7 @@ class Regression(Result):
             meat = clustered_meat(self.design.matrix, scores, self.rows)
         else:
             leverage = self.leverage if self.se in ("HC2", "HC3") else None
-            meat = heteroscedastic_meat(self.design.matrix, scores, self.rows, self.se, leverage)
+            meat = heteroscedastic_meat(self.design.matrix, scores, self.rows, str(self.se), leverage)
         return self.root.T @ meat @ self.root
 
     def std_errors(self, contrasts: Floats) -> Floats:

@@ -63,7 +63,7 @@ class Statistics:
 
 def summarise(fit: "Regression") -> Statistics:
     rows, family, size = fit.rows, fit.distribution, len(fit.solution.estimate)
-    plain = Likelihood(fit.design.matrix, rows.y, rows.weights, rows.offset, family)
+    plain = fit.plain_likelihood
     deviance, null_deviance = fit.deviance, _null_deviance(plain, fit.has_intercept)
     df_model = size - fit.has_intercept
     if not df_model:

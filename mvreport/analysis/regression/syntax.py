@@ -70,6 +70,11 @@ def backticked(name: str) -> str:
     return "`" + re.sub(r"([`\\])", r"\\\1", name) + "`"
 
 
+def spelt(name: str) -> str:
+    """A column's name with backticks only if it needs them."""
+    return name if name.isidentifier() else backticked(name)
+
+
 def parse(formula: str) -> Node:
     parser = _Parser(formula)
     tree = parser.expression(0, 0)

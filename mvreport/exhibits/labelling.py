@@ -34,11 +34,12 @@ def label_points(
     colours: str | Sequence[str] = style.INK,
     markers: Floats | None = None,
     arrows: Floats | None = None,
+    curve: Floats | None = None,
     size: float = style.SMALL_FONT_SIZE,
 ) -> list[Text]:
     """Label points (rows of x, y) inside the axes, the most important first. Call it once for each Axes.
 
-    Labels keep off other `markers`, and off `arrows` from the origin to these tips, where they can.
+    Labels keep off other `markers`, `arrows` from the origin to these tips and a `curve`, where they can.
     One that had to move gets a leader line, and one for which there is no room is left out.
     """
     colours = [colours] * len(labels) if isinstance(colours, str) else colours
@@ -48,8 +49,12 @@ def label_points(
     ]
     for text in texts:
         text.set(in_layout=False, zorder=6)
+    markers, arrows, curve = (np.empty((0, 2)) if each is None else each for each in (markers, arrows, curve))
+    shafts = np.multiply.outer(np.linspace(0.05, 1, 20), arrows).reshape(-1, 2)
     if texts:
-        axes.add_artist(_Placer(axes, texts, points, markers, arrows))
+        axes.add_artist(
+            _Placer(axes, texts, points, np.vstack([points, markers]), np.vstack([shafts, curve]))
+        )
     return texts
 
 
@@ -58,14 +63,11 @@ class _Placer(Artist):
 
     zorder = -100
 
-    def __init__(
-        self, axes: Axes, texts: list[Text], points: Floats, markers: Floats | None, arrows: Floats | None
-    ) -> None:
+    def __init__(self, axes: Axes, texts: list[Text], points: Floats, markers: Floats, lines: Floats) -> None:
         super().__init__()
         self.set_in_layout(False)
         self._host, self._texts, self._points = axes, texts, points
-        self._markers = points if markers is None else np.vstack([points, markers])
-        self._arrows = np.empty((0, 2)) if arrows is None else arrows
+        self._markers, self._lines = markers, lines
         self._leaders = LineCollection([], colors=style.GREY, linewidths=0.5, zorder=2)
         self._placed_for: Any = None
         axes.add_collection(self._leaders, autolim=False)
@@ -80,10 +82,9 @@ class _Placer(Artist):
         for text in self._texts:
             text.set_visible(True)
         sizes = np.array([text.get_window_extent(renderer).size for text in self._texts]) / unit
-        shafts = np.multiply.outer(np.linspace(0.05, 1, 20), self._arrows).reshape(-1, 2)
         points, markers, lines, origin = (
             to_screen.transform(each) / unit
-            for each in (self._points, self._markers, shafts, np.zeros((1, 2)))
+            for each in (self._points, self._markers, self._lines, np.zeros((1, 2)))
         )
         halves = sizes / 2 * (FONT_ALLOWANCE, 1) + (1.5, 0.5)
         centres, ends = place(points, halves, frame, markers, lines, origin[0])

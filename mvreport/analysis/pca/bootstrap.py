@@ -31,7 +31,7 @@ class Plan:
         p = len(axes.centre)
         components = min(kept + 1, axes.rank, MOST_COMPONENTS, max(3, 60_000 // p))
         searched = min(axes.rank, max(components + SPARE_COMPONENTS, int((200_000 / p) ** 0.5)))
-        resamples = int(np.clip(20_000_000 // (p * searched**2) // 100 * 100, 200, 1000))
+        resamples = int(np.clip(64_000_000 // (p * searched**2) // 100 * 100, 200, 1000))
         units = min(axes.n, int(np.clip(10_000_000 // (p * searched), 50, 1000)))
         return cls(resamples, units, components, searched)
 

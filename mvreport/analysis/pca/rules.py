@@ -13,7 +13,8 @@ from mvreport.progress import stage
 
 RULES = ("kaiser", "elbow", "variance", "parallel")
 NOISE_QUANTILE = 0.95
-FEWEST_DRAWS, MOST_DRAWS, DRAWN_CELLS = 20, 1000, 250_000
+FEWEST_DRAWS, MOST_DRAWS, DRAWN_CELLS = 20, 1000, 1_000_000
+SHORTEST_SCREE = 15
 ROUNDING = 1e-10
 
 
@@ -43,10 +44,10 @@ class Rules:
         """The components before the one that lies farthest below the line from the first to the last.
 
         On variances a dominant first component would hide any later bend, so this uses their roots.
+        A long tail would flatten the line and delay the bend, so it is found again without most of the tail.
         """
         lengths = np.sqrt(self.axes.eigenvalues[: self.axes.rank])
-        sag = np.linspace(lengths[0], lengths[-1], len(lengths)) - lengths
-        return int(np.argmax(sag)) if sag.max() > ROUNDING * lengths[0] else None
+        return _bend(lengths[: max(SHORTEST_SCREE, 3 * _bend(lengths))]) or None
 
     @property
     def parallel(self) -> int:
@@ -54,7 +55,7 @@ class Rules:
 
     @property
     def draws(self) -> int:
-        return int(np.clip(DRAWN_CELLS // self.axes.eigenvectors.size, FEWEST_DRAWS, MOST_DRAWS))
+        return int(np.clip(DRAWN_CELLS // self.axes.eigenvectors.size // 10 * 10, FEWEST_DRAWS, MOST_DRAWS))
 
     @cached_property
     @stage("Running parallel analysis")
@@ -64,7 +65,7 @@ class Rules:
         Bartlett's decomposition of the Wishart distribution stands in for the rows, however many.
         """
         random = np.random.default_rng(self.seed)
-        spreads = np.sort(self.axes.deviations / self.axes.divisors)[::-1]
+        spreads = np.sort(np.sqrt(self.axes.variances))[::-1]
         steps = np.arange(len(self.axes.eigenvalues))
         eigenvalues = []
         for batch in np.array_split(range(self.draws), 1 if self.draws > FEWEST_DRAWS else self.draws):
@@ -73,6 +74,11 @@ class Rules:
             roots *= spreads / np.linalg.norm(roots, axis=1, keepdims=True)
             eigenvalues.append(np.linalg.eigvalsh(roots @ roots.transpose(0, 2, 1))[:, ::-1])
         return np.asarray(np.quantile(np.concatenate(eigenvalues), NOISE_QUANTILE, axis=0))
+
+
+def _bend(lengths: Floats) -> int:
+    sag = np.linspace(lengths[0], lengths[-1], len(lengths)) - lengths
+    return int(np.argmax(sag)) if sag.max() > ROUNDING * lengths[0] else 0
 
 
 def choose(axes: Decomposition, components: object, threshold: float, seed: int) -> tuple[Rules, str, int]:

@@ -11,20 +11,30 @@ from mvreport.exhibits.heatmap import heatmap
 from mvreport.exhibits.model import Figure
 from mvreport.exhibits.pca.marks import Colouring, add_legend, draw_rows
 from mvreport.exhibits.pca.row_tables import category
-from mvreport.exhibits.pca.tables import MOST_VARIABLES, correlations_among
-from mvreport.exhibits.pca.view import EXHIBITS, Components, View, label_texts, largest, require_count
+from mvreport.exhibits.pca.tables import correlations_among
+from mvreport.exhibits.pca.view import (
+    EXHIBITS,
+    MOST_VARIABLES,
+    Components,
+    View,
+    largest,
+    require_count,
+    row_names,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
 MOST_PANELS = 3
+FEWEST_NAMED = 5
 
 
 @EXHIBITS.add()
 def correlations(result: PCA, *, sort: bool = True) -> Figure:
-    p, view = len(result.variables), View.of(result, most=result.kept, rotated=None)
+    p = len(result.variables)
     whole = p <= 200 or p <= min(result.decomposition.n, 2000)
-    variables = view.variables(None if whole else MOST_VARIABLES, sort)
+    view = View.of(result, range(1, result.kept + 1) if whole else None, rotated=None)
+    variables = view.variables(p if whole else MOST_VARIABLES, sort)
     if sort:
         # Within a component's variables, those on one side come before those on the other.
         loadings = view.loadings.loc[variables].to_numpy()
@@ -98,13 +108,14 @@ def contributions(result: PCA, *, components: Components = None, most: int = 12)
 @EXHIBITS.add(when=lambda result: np.isfinite(result.outlier_limits.t2))
 def outliers(result: PCA) -> Figure:
     limits = result.outlier_limits
-    has_q = bool(np.isfinite(limits.q))
+    has_q, odd = bool(np.isfinite(limits.q)), result.odd_positions
+    named = odd if len(odd) >= FEWEST_NAMED else largest(limits.excess(result.outliers), FEWEST_NAMED)
 
     def draw(canvas: "Canvas") -> None:
         from mvreport.exhibits.labelling import label_points
 
         axes = canvas.add_subplot()
-        points, odd = np.sqrt(result.outliers.to_numpy()), np.sqrt(result.odd_rows[["t2", "q"]].to_numpy())
+        points = np.sqrt(result.outliers.to_numpy())
         line: Any = {"color": style.GREY, "linestyle": "--", "linewidth": 1}
         within = "Distance from the centre, √T²"
         if has_q:
@@ -112,16 +123,15 @@ def outliers(result: PCA) -> Figure:
             axes.axvline(np.sqrt(limits.t2), **line)
             axes.axhline(np.sqrt(limits.q), **line)
         else:
-            odd = np.column_stack([largest(points[:, 0], 10)[: len(odd)] + 1, odd[:, 0]])
             points = np.column_stack([np.arange(1, len(points) + 1), points[:, 0]])
             axes.set(xlabel="Position among the rows analysed", ylabel=within)
             axes.axhline(np.sqrt(limits.t2), **line)
             axes.locator_params(axis="x", integer=True)
         markers = draw_rows(axes, points, square=False)
-        axes.plot(*odd.T, "o", color=style.ORANGE, markersize=5, markeredgewidth=0, zorder=4)
+        axes.plot(*points[odd].T, "o", color=style.ORANGE, markersize=5, markeredgewidth=0, zorder=4)
         axes.margins(0.08)
         axes.set(xlim=(0, None), ylim=(0, None))
-        label_points(axes, odd, label_texts(result.odd_rows.index), markers=markers)
+        label_points(axes, points[named], row_names(result, named), markers=markers)
 
     return Figure(
         draw, height=3.6, details={"q": has_q, "binned": result.decomposition.n > style.MOST_POINTS}

@@ -9,11 +9,20 @@ import pandas as pd
 from mvreport.analysis.pca import PCA
 from mvreport.analysis.pca.bootstrap import Plan
 from mvreport.analysis.pca.supplementary import Groups
-from mvreport.exhibits.pca.view import STRONG, WEAK, View, label_texts, largest, row_names, rows_are_named
+from mvreport.exhibits.pca.view import (
+    STRONG,
+    WEAK,
+    View,
+    label_texts,
+    largest,
+    leading,
+    row_names,
+    rows_are_named,
+)
 
 STANDING_OUT = 3
 INFLUENTIAL = 0.1
-MOST_DESCRIBED = 12
+MOST_DESCRIBED = 15
 
 
 @dataclass(frozen=True)
@@ -52,8 +61,9 @@ class Facts:
 
     @cached_property
     def components(self) -> list[Component]:
-        """The leading kept components, rotated if the result is."""
-        return [self.component(at + 1) for at in range(min(self.result.kept, MOST_DESCRIBED))]
+        """The kept components, or the leading ones of many, rotated if the result is."""
+        described = self.result.kept if self.result.kept <= MOST_DESCRIBED else leading(self.result)
+        return [self.component(at + 1) for at in range(described)]
 
     def component(self, which: int | str, rotated: bool | None = None) -> Component:
         """Any component, by its number from 1 or its name."""

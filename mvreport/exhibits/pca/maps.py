@@ -13,6 +13,7 @@ from mvreport.exhibits.model import Figure
 from mvreport.exhibits.pca.marks import Colouring, add_legend, draw_ellipses, draw_rows
 from mvreport.exhibits.pca.view import (
     EXHIBITS,
+    MOST_VARIABLES,
     Components,
     View,
     label_texts,
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 MOST_LABELS = 10
 """How many rows or variables are named when there are too many to name them all."""
+MOST_ARROWS = 14
 
 
 def _has_plane(result: PCA) -> bool:
@@ -39,26 +41,29 @@ def circle(
     result: PCA, *, components: Components = (1, 2), rotated: bool | None = None, most: int | None = None
 ) -> Figure:
     view = View.plane(result, components, rotated)
-    most = (40 if len(view.loadings) <= 40 else 2 * MOST_LABELS) if most is None else most
+    if most is None:
+        most = MOST_VARIABLES if len(view.loadings) <= MOST_VARIABLES else MOST_ARROWS
     tips = _leading_variables(view, most)
     # With correlated axes, correlations and pattern loadings do not belong on one map.
     extra = result.correlate_supplementary(view.scores).dropna().head(0 if view.oblique else MOST_LABELS)
+    crowded = len(tips) > MOST_ARROWS
 
     def draw(canvas: "Canvas") -> None:
         from mvreport.exhibits.labelling import label_points
 
         axes = _plane(canvas, view)
-        if not view.oblique:
-            angles = np.linspace(0, 2 * np.pi, 121)
-            axes.plot(np.cos(angles), np.sin(angles), color=style.GREY, linewidth=0.7)
+        angles = np.linspace(0, 2 * np.pi, 0 if view.oblique else 121)
+        ring = np.column_stack([np.cos(angles), np.sin(angles)])
+        axes.plot(*ring.T, color=style.GREY, linewidth=0.7)
         if len(tips) < len(view.loadings):
             draw_rows(axes, view.loadings.to_numpy())
-        colour = style.BLUE if len(tips) == len(view.loadings) else style.INK
+        # Many arrows are paler, so that a name can be read across them.
+        colour = style.INK if len(tips) < len(view.loadings) else style.SKY if crowded else style.BLUE
         _arrows(axes, tips.to_numpy(), colour)
         _arrows(axes, extra.to_numpy(), style.ORANGE)
-        reach = max(1.0, tips.abs().to_numpy().max())
+        reach, across = max(1.0, tips.abs().to_numpy().max()), 1.25 if crowded else 1.5
         axes.set_aspect("equal", adjustable="box")
-        axes.set(xlim=(-1.5 * reach, 1.5 * reach), ylim=(-1.15 * reach, 1.15 * reach))
+        axes.set(xlim=np.multiply((-1, 1), across * reach), ylim=(-1.15 * reach, 1.15 * reach))
         axes.set(xticks=np.linspace(-1, 1, 5), yticks=np.linspace(-1, 1, 5))
         both = pd.concat([tips, extra])
         label_points(
@@ -67,11 +72,12 @@ def circle(
             [result.origin.label(name) for name in both.index],
             colours=[style.INK] * len(tips) + [style.ORANGE] * len(extra),
             arrows=both.to_numpy(),
+            curve=ring,
             size=_label_size(len(both)),
         )
 
     details = {**view.details, "shown": len(tips), "supplementary": len(extra)}
-    return Figure(draw, height=4.6, details=details)
+    return Figure(draw, height=5.4 if crowded else 4.6, details=details)
 
 
 @EXHIBITS.add(when=_has_plane)
@@ -89,7 +95,7 @@ def scores(
     if ellipses is None:
         ellipses = "mean" if result.decomposition.n <= style.MOST_POINTS else "rows"
     require_choice("ellipses", ellipses, ("mean", "rows", "none"))
-    return _row_map(view, group, labels, ellipses, view.loadings.head(0), name_all_up_to=60)
+    return _row_map(view, group, labels, ellipses, view.loadings.head(0), name_all_up_to=35)
 
 
 @EXHIBITS.add(when=_has_plane)
@@ -100,7 +106,7 @@ def biplot(
     rotated: bool | None = None,
     group: str | None = None,
     labels: int | None = None,
-    most: int = 12,
+    most: int = MOST_ARROWS,
 ) -> Figure:
     view = View.plane(result, components, rotated)
     tips = _leading_variables(view, most)
@@ -119,7 +125,13 @@ def _row_map(
     title = None if column is None else result.origin.label(str(column.name))
     if labels is None:
         every = n <= (name_all_up_to if rows_are_named(result) else 20)
-        labels = n if every else MOST_LABELS // (1 if rows_are_named(result) and tips.empty else 2)
+        labels = (
+            n
+            if every
+            else 2 * MOST_LABELS
+            if rows_are_named(result) and tips.empty and n <= 100
+            else MOST_LABELS // 2
+        )
     require_count("labels", labels, 0)
     labels = min(labels, n, 100)
     extra = result.supplementary_values
@@ -142,7 +154,9 @@ def _row_map(
             axes.plot(*apart[: style.MOST_POINTS].T, "D", label="supplementary", **hollow)
         arrows = tips.to_numpy()
         if len(arrows):
-            arrows = arrows * 0.8 * np.min(np.abs(points).max(axis=0) / (np.abs(arrows).max(axis=0) + 1e-9))
+            reach = np.array([np.abs(each).max() for each in points.T])
+            room = np.maximum(0.8 * reach, 0.55 * reach.max())
+            arrows = arrows * np.min(room / (np.abs(arrows).max(axis=0) + 1e-9))
         arrow_colour = style.ORANGE if colouring is None else style.INK
         _arrows(axes, arrows, arrow_colour)
         axes.margins(0.12)
@@ -177,7 +191,6 @@ def _row_map(
 
 def _leading_variables(view: View, most: int) -> pd.DataFrame:
     """The loadings of each component's strongest variables, longest first."""
-    require_count("most", most)
     tips = view.loadings.loc[view.variables(most, sort=False)]
     return tips.iloc[largest((tips**2).sum(axis=1).to_numpy().round(10), most)]
 

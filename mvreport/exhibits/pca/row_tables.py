@@ -40,10 +40,14 @@ def row_contributions(result: PCA, *, most: int = 10) -> Table:
     positions = largest(
         sum(result.scores[name].to_numpy() ** 2 / result.eigenvalues[name] for name in names), most
     )
-    parts = {"Score": result.scores, "Contribution": result.row_contributions, "cos²": result.row_cos2}
+    parts = {
+        "Score": result.scores.iloc[positions],
+        "Contribution": result.contributions_at(positions),
+        "cos²": result.cos2_at(positions),
+    }
     styles = (formats.number, formats.percent, formats.percent)
     data = pd.DataFrame(
-        {(name, part): table[name].to_numpy()[positions] for name in names for part, table in parts.items()},
+        {(name, part): table[name].to_numpy() for name in names for part, table in parts.items()},
         row_names(result, positions),
     )
     rows = [

@@ -11,10 +11,17 @@ import pandas as pd
 from mvreport.analysis.pca import PCA
 from mvreport.exhibits import formats, latex
 from mvreport.exhibits.model import Cell, Column, Equation, Row, Table
-from mvreport.exhibits.pca.view import EXHIBITS, STRONG, WEAK, Components, View, largest, require_count
+from mvreport.exhibits.pca.view import (
+    EXHIBITS,
+    MOST_VARIABLES,
+    STRONG,
+    WEAK,
+    Components,
+    View,
+    largest,
+    require_count,
+)
 from mvreport.exhibits.tables import number_table
-
-MOST_VARIABLES = 40
 
 
 def _fixed(decimals: int) -> formats.Format:
@@ -23,9 +30,10 @@ def _fixed(decimals: int) -> formats.Format:
 
 
 @EXHIBITS.add()
-def eigenvalues(result: PCA, *, most: int = 12, decimals: int | None = None, intervals: bool = True) -> Table:
+def eigenvalues(result: PCA, *, most: int = 10, decimals: int | None = None, intervals: bool = True) -> Table:
     require_count("most", most)
-    write = partial(formats.number, decimals=decimals)
+    on_a_known_scale = result.scaled and len(result.variables) < 1000
+    write = partial(formats.number, decimals=3 if decimals is None and on_a_known_scale else decimals)
     data = pd.concat([result.eigenvalues, result.explained, result.cumulative], axis=1)
     limits = result.eigenvalue_intervals if intervals else None
     if len(data) > most:
@@ -73,12 +81,11 @@ def _variable_table(
     view: View,
     values: pd.DataFrame,
     write: formats.Format,
-    most: int,
+    most: int | None,
     sort: bool,
     strength: Callable[[float], float] | None = None,
 ) -> Table:
     """A row for each of the leading variables. `strength` turns a component's cell into a loading's size."""
-    require_count("most", most)
     data = values.loc[view.variables(most, sort)]
 
     def cell(column: int, value: float) -> Cell:
@@ -108,7 +115,7 @@ def eigenvectors(
     result: PCA,
     *,
     components: Components = None,
-    most: int = MOST_VARIABLES,
+    most: int | None = None,
     sort: bool = False,
     decimals: int = 3,
 ) -> Table:
@@ -121,7 +128,7 @@ def loadings(
     result: PCA,
     *,
     components: Components = None,
-    most: int = MOST_VARIABLES,
+    most: int | None = None,
     sort: bool = True,
     decimals: int = 3,
 ) -> Table:
@@ -133,7 +140,7 @@ def rotated_loadings(
     result: PCA,
     *,
     components: Components = None,
-    most: int = MOST_VARIABLES,
+    most: int | None = None,
     sort: bool = True,
     decimals: int = 3,
 ) -> Table:
@@ -141,14 +148,14 @@ def rotated_loadings(
     return _with_shares(_loadings(view, most, sort, decimals), view, _fixed(decimals))
 
 
-def _loadings(view: View, most: int, sort: bool, decimals: int) -> Table:
+def _loadings(view: View, most: int | None, sort: bool, decimals: int) -> Table:
     values = pd.concat([view.loadings, view.result.communalities.rename("Communality")], axis=1)
     return _variable_table(view, values, _fixed(decimals), most, sort, abs)
 
 
 @EXHIBITS.add()
 def squared_loadings(
-    result: PCA, *, components: Components = None, most: int = MOST_VARIABLES, sort: bool = True
+    result: PCA, *, components: Components = None, most: int | None = None, sort: bool = True
 ) -> Table:
     view = View.of(result, components)
     totals = [result.communalities.rename("Communality"), result.uniquenesses.rename("Uniqueness")]
@@ -157,8 +164,7 @@ def squared_loadings(
 
 
 @EXHIBITS.add(when=lambda result: result.loading_intervals is not None)
-def loading_intervals(result: PCA, *, most: int = MOST_VARIABLES, decimals: int = 2) -> Table:
-    require_count("most", most)
+def loading_intervals(result: PCA, *, most: int | None = None, decimals: int = 2) -> Table:
     intervals: Any = result.loading_intervals
     view, write = View.of(result, most=min(4, len(intervals) // len(result.variables))), _fixed(decimals)
     variables = view.variables(most)
@@ -184,7 +190,6 @@ def component_correlations(result: PCA, *, components: Components = None) -> Tab
 
 @EXHIBITS.add()
 def correlation_table(result: PCA, *, most: int = 10, decimals: int = 3) -> Table:
-    require_count("most", most)
     data = correlations_among(result, View.of(result).variables(most, sort=False))
     return number_table(data, "Variable", _fixed(decimals), shown=len(data))
 
@@ -195,8 +200,7 @@ def correlations_among(result: PCA, variables: Sequence[str]) -> pd.DataFrame:
 
 
 @EXHIBITS.add()
-def variables(result: PCA, *, most: int = MOST_VARIABLES) -> Table:
-    require_count("most", most)
+def variables(result: PCA, *, most: int | None = None) -> Table:
     data = pd.DataFrame({"Mean": result.centre, "SD": result.decomposition.deviations})
     styles: dict[str, formats.Format] = {"Mean": formats.number, "SD": formats.number}
     if not result.scaled:

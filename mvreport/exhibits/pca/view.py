@@ -21,6 +21,9 @@ EXHIBITS = Catalog()
 
 STRONG, WEAK = 0.5, 0.3
 """Loadings from the first are used to describe a component, and those below the second are muted."""
+MOST_SHOWN, MOST_OF_MANY = 8, 6
+MOST_VARIABLES, SOME_VARIABLES = 40, 20
+"""A table has every variable up to the first number, and otherwise the second number of them."""
 Components = int | str | Iterable[int | str] | None
 
 
@@ -32,14 +35,19 @@ class View:
 
     @classmethod
     def of(
-        cls, result: PCA, components: Components = None, *, most: int = 8, rotated: bool | None = False
+        cls,
+        result: PCA,
+        components: Components = None,
+        *,
+        most: int = MOST_SHOWN,
+        rotated: bool | None = False,
     ) -> "View":
-        """These components, by number from 1 or by name; by default the first `most` of those kept.
+        """These components, by number from 1 or by name; by default up to `most` leading ones.
 
         With `rotated=None`, they are the rotated ones if there are any and enough of them.
         """
         if components is None:
-            components = range(1, min(result.kept, most) + 1)
+            components = range(1, min(leading(result), most) + 1)
         single = isinstance(components, str) or not isinstance(components, Iterable)
         wanted: list[Any] = [components] if single else [*components]  # type: ignore[misc]
         if rotated is None:
@@ -117,12 +125,22 @@ class View:
 
         Past `most`, the components take turns to contribute their strongest.
         """
+        if most is None:
+            most = MOST_VARIABLES if len(self.loadings) <= MOST_VARIABLES else SOME_VARIABLES
+        require_count("most", most)
         sizes = self.loadings.abs().to_numpy().round(10)
         table = pd.DataFrame({"home": sizes.argmax(axis=1), "size": -sizes.max(axis=1)}, self.loadings.index)
-        if most is not None and len(table) > most:
+        if len(table) > most:
             turns = pd.DataFrame(-sizes).rank(method="first").min(axis=1).to_numpy()
             table = table.iloc[np.sort(np.argsort(turns, kind="stable")[:most])]
         return table.sort_values(["home", "size"], kind="stable").index if sort else table.index
+
+
+def leading(result: PCA) -> int:
+    """How many components to show: those kept, or of many kept, a few that stand above the noise."""
+    if result.kept <= MOST_SHOWN:
+        return result.kept
+    return int(np.clip(result.criteria.parallel, 2, MOST_OF_MANY))
 
 
 def _position(component: object, names: tuple[str, ...]) -> int:

@@ -3,13 +3,15 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import special
+from scipy import sparse, special
 
 from mvreport.analysis.blocks import row_blocks
 from mvreport.analysis.columns import Floats
 from mvreport.analysis.regression.discrimination import Scores
 
-SMALLEST_PROBABILITY = 1e-15
+SMALLEST_GAP = 0.1
+"""The least miscalibration that matters. It is in log-odds, to mean the same for rare and common events."""
+BAND_LEVEL = 0.95
 MOST_STEPS = 50
 
 
@@ -38,28 +40,47 @@ def binned(scores: Scores, bins: int, level: float = 0.95) -> pd.DataFrame:
         np.add.reduceat(each, starts)
         for each in (scores.trials, scores.events, expected, expected * (1 - scores.probability))
     )
-    z = special.ndtri((1 + level) / 2)
-    centre = (events + z**2 / 2) / (trials + z**2)
-    reach = z * np.sqrt(events * (trials - events) / trials + z**2 / 4) / (trials + z**2)
+    inflation = _design_effect(scores, starts, variance.sum()) if scores.by_unit else 1.0
+    observed, z = events / trials, special.ndtri((1 + level) / 2)
+    pull = z**2 * inflation / trials
+    centre = (observed + pull / 2) / (1 + pull)
+    reach = np.sqrt(pull * observed * (1 - observed) + pull**2 / 4) / (1 + pull)
     return pd.DataFrame(
         {
             "n": trials,
             "predicted": predicted / trials,
-            "observed": events / trials,
+            "observed": observed,
             "residual": (events - predicted) / trials,
-            "std_error": np.sqrt(variance) / trials,
-            "ci_low": (centre - reach).clip(0, 1),
-            "ci_high": (centre + reach).clip(0, 1),
+            "std_error": np.sqrt(inflation * variance) / trials,
+            "ci_low": (centre - reach).clip(0, observed),
+            "ci_high": (centre + reach).clip(observed, 1),
         }
     )
 
 
-def calibration_slope(scores: Scores) -> tuple[float, float]:
+def _design_effect(scores: Scores, starts: NDArray[np.intp], independent: float) -> float:
+    """How many times more the bins' totals vary than those of independent trials would."""
+    count = len(scores.probability)
+    by_bin = np.arange(count), np.r_[starts, count]
+    of_event, of_non_event = (sparse.csc_array((y - scores.probability, *by_bin)) for y in (1, 0))
+    return max(1.0, scores.unit_variance(of_event, of_non_event) / independent)
+
+
+def with_band(bins: pd.DataFrame) -> pd.DataFrame:
+    """Add the `limit` past which a bin's residual is beyond chance and large enough to matter."""
+    # Half an event corrects for continuity, without which one event in a bin that expects few is an alarm.
+    by_chance = special.ndtri((1 + BAND_LEVEL) / 2) * bins["std_error"] + 0.5 / bins["n"]
+    limit = np.maximum(by_chance, SMALLEST_GAP * bins["predicted"] * (1 - bins["predicted"]))
+    return bins.assign(limit=limit, outside=bins["residual"].abs() > limit)
+
+
+def calibration_slope(scores: Scores, surest: float) -> tuple[float, float]:
     """The slope of a logistic regression of the outcome on the predicted log-odds, and its error.
 
-    Both are NaN where the predictions are constant or separate the outcomes.
+    Predictions count as no nearer to 0 or 1 than `surest`. Both numbers are NaN where the predictions are
+    constant or separate the outcomes.
     """
-    log_odds = special.logit(scores.probability.clip(SMALLEST_PROBABILITY, 1 - SMALLEST_PROBABILITY))
+    log_odds = special.logit(scores.probability.clip(surest, 1 - surest))
     with_event, without = log_odds[scores.events > 0], log_odds[scores.non_events > 0]
     if with_event[0] >= without[-1] or without[0] >= with_event[-1]:
         return np.nan, np.nan
@@ -73,8 +94,15 @@ def calibration_slope(scores: Scores) -> tuple[float, float]:
         covariance = np.linalg.pinv(information)
         step = covariance @ gradient
         if step @ gradient < 1e-8:
-            return float(line[1] + step[1]), float(np.sqrt(covariance[1, 1]))
-    return np.nan, np.nan
+            break
+    else:
+        return np.nan, np.nan
+    variance = covariance[1, 1]
+    if scores.by_unit:
+        pull = covariance[1, 0] + covariance[1, 1] * log_odds
+        fitted = special.expit(line[0] + line[1] * log_odds)
+        variance = scores.unit_variance(pull * (1 - fitted), -pull * fitted)
+    return float(line[1] + step[1]), float(np.sqrt(variance))
 
 
 def _line_fit(scores: Scores, log_odds: Floats, line: Floats) -> tuple[float, Floats, Floats]:

@@ -6,20 +6,15 @@ import numpy as np
 import pandas as pd
 from scipy import linalg, special
 
-from mvreport.analysis.blocks import row_blocks
-from mvreport.analysis.columns import Floats
-from mvreport.analysis.regression.check_verdict import FALSE_ALARMS, Verdict, judged, not_applicable
-from mvreport.analysis.regression.factors import numeric_values
-from mvreport.analysis.regression.influence import dispersion_of, pearson_dispersion
-from mvreport.analysis.regression.terms import Factor
+from mvreport.analysis.regression.check_verdict import FALSE_ALARMS, Verdict, judged, not_applicable, worst
+from mvreport.analysis.regression.curvature import curvature_tests
+from mvreport.analysis.regression.influence import outlying_square, pearson_dispersion
 
 if TYPE_CHECKING:
     from mvreport.analysis.regression.result import Regression
 
 HIGHEST_VIF = 10.0
 SMALLEST_BEND = 0.1
-MOST_ROWS_NAMED = 20
-EXACT_FIT = "The model fits every row exactly."
 
 
 def collinearity_of(fit: "Regression") -> pd.DataFrame:
@@ -56,115 +51,47 @@ def collinearity_of(fit: "Regression") -> pd.DataFrame:
 
 
 def collinearity(fit: "Regression") -> Verdict:
+    if not fit.statistics.df_model:
+        return not_applicable("no_predictors")
     if not fit.has_intercept:
-        return not_applicable("The model has no intercept.")
-    inflation = fit.collinearity["vif"].sort_values(ascending=False, kind="stable")
+        return not_applicable("no_intercept")
+    inflation = fit.collinearity["vif"]
     if inflation.empty:
-        return not_applicable("The model has fewer than two predictors.")
-    return judged(
-        inflation.iloc[0],
-        HIGHEST_VIF,
-        "Drop or combine the overlapping predictors if their separate estimates matter.",
-        subjects=tuple(inflation.index[inflation > HIGHEST_VIF]),
-    )
+        return not_applicable("one_predictor")
+    return judged(inflation.max(), HIGHEST_VIF, subjects=worst(inflation, HIGHEST_VIF))
 
 
 def influence(fit: "Regression") -> Verdict:
-    distances = fit.influence["cooks_distance"]
+    distances, df = fit.influence["cooks_distance"], fit.df_residual
     if distances.isna().all():
-        return not_applicable(EXACT_FIT)
+        return not_applicable("exact_fit")
+    if df < 2:
+        return not_applicable("too_few_rows")
     parameters = fit.statistics.parameters
     # Cook's rule: leaving the row out moves the estimates beyond their 50% confidence region.
-    threshold = special.fdtri(parameters, fit.rows.frequency.sum() - parameters, 0.5)
-    return judged(
-        distances.max(),
-        threshold,
-        "Look for errors in those rows, and refit without them to see what changes.",
-        subjects=tuple(map(str, distances[distances > threshold].nlargest(MOST_ROWS_NAMED).index)),
-    )
+    matters = special.fdtri(parameters, df, 0.5)
+    # The distance of a row of average leverage is its squared residual over the degrees of freedom.
+    by_chance = outlying_square(fit) / df
+    threshold = max(matters, by_chance)
+    if fit.distribution.estimates_dispersion:
+        # A row that makes most of the estimated variance shrinks its own distance, as far as this.
+        if fit.influence["residual"].abs().max() ** 2 / df > max(0.5, by_chance):
+            threshold = 0.5 / parameters * df / fit.rows.count
+    elif fit.se:
+        threshold *= max(1.0, pearson_dispersion(fit))
+    return judged(distances.max(), threshold, subjects=worst(distances, threshold))
 
 
 def non_linearity(fit: "Regression") -> Verdict:
-    """The largest bend that the next two powers of a numeric predictor would add to the fit.
-
-    It is a root mean square: on the scale of the link, or in residual standard deviations where that scale
-    has the outcome's units.
-    """
-    if fit.exact_fit or fit.separation:
-        return not_applicable(EXACT_FIT if fit.exact_fit else "The predictors separate the outcomes.")
+    """The largest bend, for its threshold, that two more powers of a numeric predictor would add."""
+    if fit.exact_fit or fit.df_residual < 1:
+        return not_applicable("exact_fit")
     tests = curvature_tests(fit)
     if tests.empty:
-        return not_applicable("No numeric predictor has enough distinct values to bend further.")
-    unitless = fit.family != "gaussian" and fit.link in ("logit", "probit", "cloglog", "log")
-    information = fit.working_weights.sum() / _noise(fit) if unitless else fit.rows.frequency.sum()
-    bend = np.sqrt(tests["statistic"] / information)
-    by_chance = np.sqrt(special.chdtri(tests["df"], FALSE_ALARMS / len(tests)) / information)
+        return not_applicable("no_numeric_predictor")
+    by_chance = np.sqrt(special.chdtri(tests["df"], FALSE_ALARMS / len(tests)) / tests["precision"])
     threshold = np.maximum(by_chance, SMALLEST_BEND)
-    excess = (bend / threshold).sort_values(ascending=False, kind="stable")
-    worst = excess.index[0]
-    return judged(
-        bend[worst],
-        threshold[worst],
-        "Try a logarithm or a further power, such as log(x) or poly(x, 2).",
-        subjects=tuple(excess.index[excess > 1]),
-        p_value=min(1.0, len(tests) * special.chdtrc(tests["df"][worst], tests["statistic"][worst])),
-    )
-
-
-def _noise(fit: "Regression") -> float:
-    """The dispersion, allowing for any excess, which would otherwise pass for a bend."""
-    can_exceed = fit.family == "poisson" or fit.rows.trials.max() > 1
-    return float(np.fmax(1, pearson_dispersion(fit))) if can_exceed else dispersion_of(fit)
-
-
-def curvature_tests(fit: "Regression") -> pd.DataFrame:
-    """For each numeric predictor, the score test of adding its next two powers."""
-    bases = _bases(fit)
-    matrix, count = fit.design.matrix, len(bases)
-    root_weights, residuals = (
-        np.sqrt(fit.working_weights),
-        np.sqrt(fit.rows.frequency) * fit.pearson_residuals,
-    )
-    cross, own = np.zeros((2 * count, matrix.shape[1])), np.zeros((count, 2, 2))
-    score, model_score = np.zeros((count, 2)), np.zeros(matrix.shape[1])
-    centres = np.array([values.mean() for values, _ in bases.values()])[:, None]
-    spreads = np.array([np.ptp(values) or 1.0 for values, _ in bases.values()])[:, None]
-    curved = [(at, degree) for at, (_, degree) in enumerate(bases.values()) if degree > 1]
-    for rows in row_blocks(len(matrix) if bases else 0, matrix.shape[1] + 2 * count):
-        x = (np.array([values[rows] for values, _ in bases.values()]) - centres) / spreads
-        powers = np.empty((count, 2, x.shape[1]))
-        np.multiply(x * x, root_weights[rows], out=powers[:, 0])
-        for at, degree in curved:
-            powers[at, 0] *= x[at] ** (degree - 1)
-        np.multiply(powers[:, 0], x, out=powers[:, 1])
-        weighted = matrix[rows] * root_weights[rows, None]
-        cross += powers.reshape(2 * count, -1) @ weighted
-        own += np.vecdot(powers[:, :, None], powers[:, None])
-        score += powers @ residuals[rows]
-        model_score += residuals[rows] @ weighted
-    explained = linalg.cho_solve(linalg.cho_factor(fit.solution.information), cross.T).T
-    score -= (explained @ model_score).reshape(count, 2)  # Not zero in a penalised fit.
-    shape = (count, 2, matrix.shape[1])
-    left, directions = np.linalg.eigh(own - explained.reshape(shape) @ cross.reshape(shape).swapaxes(1, 2))
-    is_new = left > 1e-10 * np.trace(own, axis1=1, axis2=2)[:, None]
-    gains = np.einsum("kij,ki->kj", directions, score) ** 2 / np.where(is_new, left, np.inf)
-    tests = pd.DataFrame(
-        {"statistic": gains.sum(axis=1) / _noise(fit), "df": is_new.sum(axis=1)}, list(bases)
-    )
-    return tests[tests["df"] > 0]
-
-
-def _bases(fit: "Regression") -> dict[str, tuple[Floats, int]]:
-    """Each numeric predictor on the scale on which it enters, with the degree that the model gives it."""
-    factors: dict[str, list[Factor]] = {}
-    for term in fit.terms:
-        factor, name = term.factors[0], term.variables[0]
-        numeric = not factor.levels and fit.variables[name].kind in ("number", "date")
-        if numeric and len(term.factors) == len(term.variables) == 1:
-            factors.setdefault(name, []).append(factor)
-    bases = {}
-    for name, own in factors.items():
-        columns = {name: fit.rows.predictors[name].to_numpy()}
-        values = [column for factor in own for column in numeric_values(factor, columns)]
-        bases[name] = values[0], len(values)
-    return bases
+    excess = tests["bend"] / threshold
+    name = excess.idxmax()
+    p_value = min(1.0, len(tests) * special.chdtrc(tests["df"][name], tests["statistic"][name]))
+    return judged(tests["bend"][name], threshold[name], p_value=p_value, subjects=worst(excess, 1))

@@ -1,44 +1,27 @@
-"""The checks that suit a model, as one table."""
+"""The checks that suit a model, as one table. docs/checks.md defines each."""
 
-from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from mvreport import progress
 from mvreport.analysis.regression import check_binary, check_design, check_spread
-from mvreport.analysis.regression.check_verdict import not_applicable
 
 if TYPE_CHECKING:
     from mvreport.analysis.regression.result import Regression
 
-COUNT_FAMILIES = ("poisson", "quasi_poisson", "negative_binomial")
-_OF_BINARY_OUTCOMES = (
-    check_binary.events_per_coefficient,
-    check_binary.calibration,
-    check_binary.binned_residuals,
-    check_binary.auc,
-    check_binary.brier,
-    check_binary.overfitting,
-)
-
 
 @progress.stage("Checking the model")
 def run_checks(fit: "Regression") -> pd.DataFrame:
-    """One row a check: `value`, `threshold`, `status`, `advice`, `subjects` and `p_value`."""
+    """One row a check, with the fields of `Verdict`."""
     suited = [check_design.collinearity, check_design.influence, check_design.non_linearity]
-    if fit.family == "gaussian":
+    if fit.distribution.linear:
         suited += [check_spread.unequal_variance, check_spread.non_normal_residuals]
-    if fit.family in COUNT_FAMILIES or fit.rows.trials.max() > 1:
+    if fit.distribution.counts or fit.rows.trials.max() > 1:
         suited.append(check_spread.overdispersion)
-    if fit.family in COUNT_FAMILIES:
+    if fit.distribution.counts:
         suited.append(check_spread.excess_zeros)
     verdicts = {check.__name__: check(fit) for check in suited}
-    slopes = fit.statistics.parameters - fit.has_intercept
-    for binary_check in _OF_BINARY_OUTCOMES if fit.family == "binomial" else ():
-        verdicts[binary_check.__name__] = (
-            binary_check(fit.performance, slopes)
-            if fit.performance
-            else not_applicable("The outcome is not a whole count of events.")
-        )
-    return pd.DataFrame([asdict(each) for each in verdicts.values()], pd.Index(verdicts, name="check"))
+    if fit.family == "binomial":
+        verdicts |= check_binary.verdicts(fit.performance, fit.statistics.df_model)
+    return pd.DataFrame(map(vars, verdicts.values()), pd.Index(verdicts, name="check"))

@@ -1,17 +1,16 @@
 """What follows from a fit: other scales for its coefficients, and refits of its parts."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from mvreport.analysis.columns import Floats, find_name
+from mvreport.analysis.columns import find_name
 from mvreport.analysis.regression.coding import coded_terms
 from mvreport.analysis.regression.estimation import estimate
 from mvreport.analysis.regression.factors import numeric_values
-from mvreport.analysis.regression.solver import maximise
 from mvreport.analysis.regression.terms import Coefficient, Part, Term
 from mvreport.analysis.regression.variables import moments
 from mvreport.errors import MvreportError, listed, quoted
@@ -19,19 +18,6 @@ from mvreport.text import loose
 
 if TYPE_CHECKING:
     from mvreport.analysis.regression.result import Regression
-
-
-@dataclass(frozen=True)
-class Refit:
-    linear_predictor: Floats
-    """For all the rows, including any that were held out."""
-    converged: bool
-
-
-def refit(fit: "Regression", weights: Floats, y: Floats) -> Refit:
-    likelihood = replace(fit.likelihood, weights=weights, y=y)
-    found = maximise(likelihood, fit.solution.estimate)
-    return Refit(likelihood.linear_predictor(found.estimate), found.converged)
 
 
 def standardised(fit: "Regression") -> pd.DataFrame:

@@ -4,6 +4,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from scipy import special
+
+from mvreport.analysis.regression.check_verdict import FALSE_ALARMS
 
 if TYPE_CHECKING:
     from mvreport.analysis.regression.result import Regression
@@ -15,8 +18,9 @@ FULL_LEVERAGE = 1 - 1e-8
 def influence_of(fit: "Regression") -> pd.DataFrame:
     """Leverage, standardised Pearson residual and Cook's distance, for one copy of each row."""
     leverage = fit.leverage
-    free = np.where((leverage < FULL_LEVERAGE) & (not fit.exact_fit), 1 - leverage, np.nan)
-    residual = fit.pearson_residuals / np.sqrt(free * dispersion_of(fit))
+    judgeable = (leverage < FULL_LEVERAGE) & (not fit.exact_fit)
+    free = np.where(judgeable, 1 - leverage, np.nan)
+    residual = fit.pearson_residuals / np.sqrt(free * fit.dispersion)
     distance = residual**2 * leverage / (free * fit.statistics.parameters)
     columns = {"leverage": leverage, "residual": residual, "cooks_distance": distance}
     return pd.DataFrame(columns, index=fit.rows.labels, copy=False)
@@ -24,9 +28,12 @@ def influence_of(fit: "Regression") -> pd.DataFrame:
 
 def pearson_dispersion(fit: "Regression") -> float:
     """The variance of the outcome around the fit, over what the family's variance function gives."""
-    spare = fit.rows.frequency.sum() - fit.statistics.parameters
-    return float(fit.rows.frequency @ fit.pearson_residuals**2 / spare) if spare > 0 else np.nan
+    return fit.pearson_chi2 / fit.df_residual if fit.df_residual > 0 else np.nan
 
 
-def dispersion_of(fit: "Regression") -> float:
-    return 1.0 if fit.family in ("binomial", "poisson", "negative_binomial") else pearson_dispersion(fit)
+def outlying_square(fit: "Regression") -> float:
+    """The squared standardised residual that chance lets no row exceed, by Bonferroni's bound."""
+    each = FALSE_ALARMS / fit.rows.count
+    if not fit.distribution.estimates_dispersion:
+        return float(special.chdtri(1, each))
+    return float(fit.df_residual * (1 - special.betaincinv((fit.df_residual - 1) / 2, 0.5, each)))

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from mvreport.analysis.columns import Floats
-from mvreport.analysis.regression.calibration import binned, brier, calibration_slope
-from mvreport.analysis.regression.cross_validation import held_out_scores
-from mvreport.analysis.regression.discrimination import Auc, Scores, auc, roc_curve
+from mvreport.analysis.regression.calibration import binned, brier, calibration_slope, with_band
+from mvreport.analysis.regression.cross_validation import held_out
+from mvreport.analysis.regression.discrimination import Auc, Scores, Units, auc, roc_curve
 
 if TYPE_CHECKING:
     from mvreport.analysis.regression.result import Regression
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 CALIBRATION_BINS = 10
 FEWEST_IN_A_BIN = 15
 MOST_RESIDUAL_BINS = 40
-BINNED_LEVEL = 0.95
+SUREST = 1e-15
 
 
 @dataclass(frozen=True)
@@ -29,14 +29,16 @@ class Accuracy:
     calibration_slope_std_error: float
 
     @classmethod
-    def of(cls, scores: Scores, level: float) -> "Accuracy":
-        return cls(auc(scores, level), brier(scores), *calibration_slope(scores))
+    def of(cls, scores: Scores, level: float, surest: float) -> "Accuracy":
+        return cls(auc(scores, level), brier(scores), *calibration_slope(scores, surest))
 
 
 @dataclass(frozen=True, eq=False)
 class Performance:
     events: float
     non_events: float
+    prevalence: float
+    """The share of events, weighted as the fit is."""
     in_sample: Accuracy
     cross_validated: Accuracy | None
     """None where the model cannot be estimated without one of the folds."""
@@ -45,40 +47,48 @@ class Performance:
     binned_residuals: pd.DataFrame
 
     @property
-    def prevalence(self) -> float:
-        return self.events / (self.events + self.non_events)
-
-    @property
     def null_brier(self) -> float:
         """The Brier score of predicting the overall share for every row."""
         return self.prevalence * (1 - self.prevalence)
-
-
-def outcome_counts(fit: "Regression") -> tuple[Floats, Floats]:
-    """The events and non-events that each row stands for."""
-    trials = fit.rows.frequency * fit.rows.trials
-    events = fit.rows.y * trials
-    return events, trials - events
 
 
 def performance_of(fit: "Regression") -> Performance | None:
     """None unless the outcome is whole counts of events and non-events."""
     if fit.family != "binomial":
         return None
-    counts = outcome_counts(fit)
-    events, non_events = (each.round() for each in counts)
-    if max(np.abs(events - counts[0]).max(), np.abs(non_events - counts[1]).max()) > 1e-4:
+    trials = fit.rows.frequency * fit.rows.trials
+    events = np.round(fit.rows.y * trials)
+    if np.abs(events - fit.rows.y * trials).max() > 1e-4:
         return None
-    order = np.argsort(fit.fitted)
-    scores = Scores.of(fit.fitted, events, non_events, order)
-    held_out = held_out_scores(fit, events, non_events, order)
-    n = int(scores.trials.sum())
+    non_events, n = trials - events, round(trials.sum())
+    worth = fit.rows.weights / trials * (n / fit.rows.weights.sum())
+    units, order = _units(fit, worth), np.argsort(fit.fitted)
+    scores = Scores.of(fit.fitted, worth * events, worth * non_events, units, order)
+    prevalence, cross_validated = float(scores.events.sum() / n), None
+    if predicted := held_out(fit, events, non_events, order):
+        rows, probability, held_events, held_others = predicted
+        own = worth[rows]
+        held = Scores.of(probability, own * held_events, own * held_others, units and units.of_rows(rows))
+        # A fold that separates one rare level predicts certainty there, which alone would decide the slope.
+        cross_validated = Accuracy.of(held, fit.level, surest=max(SUREST, 0.01 / n))
     return Performance(
         float(events.sum()),
         float(non_events.sum()),
-        Accuracy.of(scores, fit.level),
-        held_out and Accuracy.of(held_out, fit.level),
+        prevalence,
+        Accuracy.of(scores, fit.level, SUREST),
+        cross_validated,
         roc_curve(scores),
         binned(scores, min(CALIBRATION_BINS, max(3, n // FEWEST_IN_A_BIN)), fit.level),
-        binned(scores, min(MOST_RESIDUAL_BINS, math.isqrt(n)), fit.level),
+        with_band(binned(scores, min(MOST_RESIDUAL_BINS, math.isqrt(n)), fit.level)),
     )
+
+
+def _units(fit: "Regression", worth: Floats) -> Units | None:
+    """Clusters; else rows, if their trials are not taken as independent or are unequally weighted."""
+    rows = fit.rows
+    if rows.clusters is not None:
+        count = rows.clusters.max() + 1
+        return Units(rows.clusters, np.full(len(worth), math.sqrt(count / (count - 1))))
+    if np.ptp(worth) > 1e-9 or (fit.se and rows.trials.max() > 1):
+        return Units(np.arange(len(worth)), np.sqrt(rows.count / max(rows.count - 1, 1) / rows.frequency))
+    return None

@@ -285,10 +285,6 @@ class Regression(Result):
         """Predictions along one variable, for each level or quartile of `by`, with the others typical."""
         return prediction.curve(self, variable, by, at or {}, points)
 
-    def refit(self, weights: Floats, y: Floats) -> derived.Refit:
-        """The same model with other weights, which are zero for rows held out, and their outcomes."""
-        return derived.refit(self, weights, y)
-
     @cached_property
     def statsmodels(self) -> Any:
         """A statsmodels result at the same solution."""

@@ -100,8 +100,8 @@ def confusion(
         raise MvreportError(f"actual and predicted are both {quoted(actual)}. Name two different columns.")
     frame = with_labels(frame, actual, predicted)
     complete, missing = complete_rows(frame, [actual, predicted])
-    truth, true_names = _encode_classes(frame[actual][complete])
-    guess, guessed_names = _encode_classes(frame[predicted][complete])
+    truth, true_names = encode_classes(frame[actual][complete])
+    guess, guessed_names = encode_classes(frame[predicted][complete])
     respelt = _respellings(true_names, guessed_names)
     guessed_names = [respelt.get(name, name) for name in guessed_names]
     _require_same_coding(true_names, guessed_names, actual, predicted)
@@ -163,7 +163,7 @@ def from_counts(
     )
 
 
-def _encode_classes(column: pd.Series) -> tuple[Any, list[str]]:
+def encode_classes(column: pd.Series) -> tuple[Any, list[str]]:
     """As `encode`, but a column of scores or IDs is refused before its values are sorted and named."""
     _require_few(column.nunique(), f"Column {quoted(column.name)} has")
     return encode(column)

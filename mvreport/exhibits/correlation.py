@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
 EXHIBITS = Catalog()
+SYMBOLS = {"pearson": "r", "spearman": "ρ"}
 PANELS = 4
 NEAR_TWINS, RANKS_DISAGREE = 0.95, 0.2
 
@@ -101,7 +102,7 @@ def pairs(result: Correlation, decimals: int = 3, most: int = 15) -> Table:
     columns = [
         Column("Variable", "left"),
         Column("With", "left"),
-        Column("r" if result.method == "pearson" else "ρ"),
+        Column(SYMBOLS[result.method]),
     ]
     columns += [Column(f"{formats.level(result.level)} interval", "center"), Column("n"), Column("p")]
     if len(_defined(result)) > 1:
@@ -119,8 +120,8 @@ def scatter(result: Correlation) -> Figure:
             axes = canvas.add_subplot(down, across, at)
             draw_rows(axes, result.values[list(pair)].dropna().to_numpy(), square=False)
             x, y = (style.short(result.origin.heading(name), 26) for name in pair)
-            symbol = "r" if result.method == "pearson" else "ρ"
-            axes.set(xlabel=x, ylabel=y, title=f"{symbol} = {formats.fixed(r, 2)}")
+            axes.set(xlabel=x, ylabel=y)
+            axes.set_title(f"{SYMBOLS[result.method]} = {formats.fixed(r)}", loc="left", color=style.GREY)
             axes.locator_params(nbins=4)
 
     binned = result.pairs["n"].head(PANELS).max() > style.MOST_POINTS

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from mvreport.analysis.columns import row_labels
 from mvreport.analysis.scale import Scaling
 from mvreport.exhibits import formats, style
 from mvreport.exhibits.catalog import Catalog
@@ -60,7 +61,10 @@ def summary(result: Scaling, most: int = MOST_COLUMNS) -> Table:
 @EXHIBITS.add()
 def table(result: Scaling, rows: int = 10, decimals: int = 3) -> Table:
     require_count("rows", rows)
-    shown = result.table.head(rows)[result.centres.index[:10]]
+    labels = row_labels(result.table)[:rows].astype(str)
+    shown = (
+        result.table.head(rows)[result.centres.index[:10]].set_axis(labels).rename_axis(labels.name or "Row")
+    )
     return frame_table(shown.rename(columns=result.origin.label), decimals)
 
 

@@ -1,0 +1,150 @@
+"""What is particular to a regression on components. Its PCA and its regression have their own exhibits."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from mvreport.analysis.pcr import PCR
+from mvreport.exhibits import formats, latex, style
+from mvreport.exhibits.catalog import Catalog
+from mvreport.exhibits.model import Cell, Column, Equation, Figure, Row, Table
+from mvreport.exhibits.pca.view import largest, require_count
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Canvas
+
+EXHIBITS = Catalog()
+MOST_IN_EQUATION = 12
+WORTH_HAVING = 0.05
+"""A gain in adjusted R²."""
+
+
+@dataclass(frozen=True)
+class Facts:
+    outcome: str
+    unit: str
+    strongest: str
+    """The kept component that explains most of the outcome."""
+    leading: str
+    """The predictor whose standard deviation goes with the largest difference in the outcome."""
+    step: float
+    """A round amount of it."""
+    overlooked: str | None
+    """The best of the dropped components, if they would clearly improve the fit."""
+    enough: int | None
+    """The fewest components whose held-out error is within a standard error of the lowest."""
+
+
+def facts(result: PCR) -> Facts:
+    at, errors = int(_by_size(result, 1)[0]), result.cross_validation
+    enough = None
+    if errors is not None:
+        enough = int((errors["rmse"] <= errors.loc[result.kept, ["rmse", "std_error"]].sum()).idxmax())
+    return Facts(
+        *_outcome(result),
+        strongest=result.explained["outcome"].head(result.kept).idxmax(),
+        leading=result.pca.variables[at],
+        step=10.0 ** np.floor(np.log10(2 * result.pca.decomposition.deviations[at])),
+        overlooked=_overlooked(result),
+        enough=enough,
+    )
+
+
+def _outcome(result: PCR) -> tuple[str, str]:
+    outcome = result.regression.outcome
+    if outcome.event is not None:
+        return f"{result.origin.label(outcome.label)} = {outcome.event}", ""
+    return result.origin.label(outcome.label), result.origin.unit(outcome.label)
+
+
+def _overlooked(result: PCR) -> str | None:
+    dropped, fit = result.explained["outcome"].iloc[result.kept :], result.statistics
+    df, rest = fit.df_residual - len(dropped), max(1 - result.explained["outcome"].sum(), 1e-300)
+    if dropped.empty or df < 1 or 1 - rest * (fit.n - 1) / df < (fit.r2_adjusted or 0) + WORTH_HAVING:
+        return None
+    p_value = special.fdtrc(len(dropped), df, dropped.mean() / (rest / df))
+    return str(dropped.idxmax()) if p_value < 0.05 else None
+
+
+def _per_deviation(result: PCR) -> pd.Series:
+    return result.coefficients["estimate"].iloc[1:] * result.pca.decomposition.deviations
+
+
+def _by_size(result: PCR, most: int) -> np.ndarray:
+    sizes = _per_deviation(result).abs().to_numpy()
+    return largest((sizes / (sizes.max() or 1)).round(10), most)
+
+
+@EXHIBITS.add()
+def coefficients(result: PCR, most: int = 30) -> Table:
+    require_count("most", most)
+    table = result.coefficients[["estimate", "std_error", "ci_low", "ci_high"]]
+    table = table.assign(per_sd=np.r_[np.nan, _per_deviation(result)])
+    table = table.iloc[np.r_[0, 1 + np.sort(_by_size(result, most))]]
+    rows = [
+        Row(
+            [
+                result.origin.heading(name),
+                *map(formats.number, (estimate, error)),
+                formats.interval(low, high),
+                "" if np.isnan(per_sd) else formats.number(per_sd),
+            ]
+        )
+        for name, estimate, error, low, high, per_sd in table.itertuples()
+    ]
+    interval = Column(f"{formats.level(result.pca.level)} interval", "center")
+    return Table(
+        [Column("Term", "left"), Column("Estimate"), Column("SE"), interval, Column("Per SD")], rows, table
+    )
+
+
+@EXHIBITS.add(when=lambda result: len(result.pca.variables) <= MOST_IN_EQUATION)
+def equation(result: PCR) -> Equation:
+    estimates = result.coefficients["estimate"]
+    terms = [
+        rf"{latex.signed(slope)} \times {latex.text(result.origin.label(name))}"
+        for name, slope in estimates.iloc[1:].items()
+    ]
+    return Equation([f"{latex.text(_outcome(result)[0])} = {latex.number(estimates.iloc[0])}", *terms])
+
+
+@EXHIBITS.add()
+def components(result: PCR, most: int = 12) -> Table:
+    require_count("most", most)
+    shares, errors = result.explained, result.cross_validation
+    table = shares.join(shares.cumsum().clip(upper=1), rsuffix="_cumulative").iloc[:, [0, 2, 1, 3]]
+    columns = [Column(name, group=of) for of in ("Predictors", "Outcome") for name in ("Share", "Total")]
+    if errors is not None:
+        table["rmse"] = errors["rmse"].reindex(range(1, len(table) + 1)).to_numpy()
+        columns.append(Column("Held-out error"))
+    # The last kept component, and the one that says most about the outcome, are always shown.
+    shown = sorted({*range(min(most, len(table))), result.kept - 1, int(shares["outcome"].argmax())})
+    rows = [
+        Row(
+            [
+                Cell(name, "strong" if at < result.kept else "plain"),
+                *map(formats.percent, values[:4]),
+                *("" if np.isnan(error) else formats.number(error) for error in values[4:]),
+            ]
+        )
+        for at, (name, *values) in zip(shown, table.iloc[shown].itertuples(), strict=True)
+    ]
+    return Table([Column("Component", "left"), *columns], rows, table.iloc[shown])
+
+
+@EXHIBITS.add(when=lambda result: result.cross_validation is not None)
+def cross_validation(result: PCR) -> Figure:
+    errors = pd.DataFrame(result.cross_validation).loc[: max(20, 2 * result.kept)]
+    rmse, margin = errors["rmse"], errors["std_error"]
+
+    def draw(canvas: "Canvas") -> None:
+        axes = canvas.add_subplot(xlabel="Number of components", ylabel="Held-out error (RMSE)")
+        axes.fill_between(errors.index, rmse - margin, rmse + margin, alpha=style.BAND_ALPHA, linewidth=0)
+        axes.plot(rmse, marker="o" if len(errors) <= 40 else "", markersize=4)
+        axes.plot(result.kept, rmse[result.kept], "o", color=style.ORANGE, markersize=8)
+        axes.locator_params(axis="x", integer=True)
+
+    return Figure(draw, 5.4, 3.0, {"shown": len(errors) - 1})

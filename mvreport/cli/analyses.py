@@ -8,7 +8,7 @@ import pandas as pd
 import mvreport
 from mvreport.analysis.result import Result
 from mvreport.cli.messages import say, tell_problems
-from mvreport.cli.options import ANALYSES, COLUMN_LISTS, READING
+from mvreport.cli.options import ANALYSES, COLUMN_LISTS, COMPARISON, READING
 from mvreport.errors import MvreportError
 from mvreport.progress import stage
 from mvreport.reporting.files import write_files
@@ -17,20 +17,21 @@ from mvreport.reporting.outcome import ReportOutcome, failed_checks
 from mvreport.reporting.outputs import require_format
 from mvreport.reporting.report import report
 from mvreport.reporting.scaffold import Call, scaffold
-from mvreport.reporting.spreadsheet import csv_bytes
+from mvreport.reporting.spreadsheet import csv_bytes, rows_of
 
 
 def run_analysis(arguments: dict[str, Any]) -> int:
     data, outputs = Path(arguments["data"]), [Path(each) for each in arguments.get("output", [])]
     for output in outputs:
         require_format(output)
+    csv = _csv_path(arguments["csv"]) if "csv" in arguments else None
     with stage("Analysing"):
         result, _ = _analysed(arguments)
         written = report(result, **_given(arguments, ("title", "author", "date", "templates")))
         files = written.files(*outputs, **_given(arguments, ("reference_doc",))) if outputs else {}
-        if "scores" in arguments:
-            outputs.append(_scores_path(arguments["scores"]))
-            files[outputs[-1]] = csv_bytes(_all_scores(result))
+        if csv:
+            outputs.append(csv)
+            files[csv] = csv_bytes(rows_of(result))
         text = "" if "output" in arguments else written.to_text() + "\n"
         write_files(files, [data, *map(Path, _given(arguments, ("reference_doc",)).values())])
     say((text + "".join(f"\nWrote {output}" for output in outputs)).strip("\n"))
@@ -63,12 +64,12 @@ def _analysed(arguments: dict[str, Any]) -> tuple[Result, Call]:
         options[option] = [part for each in options[option] for part in _columns_in(each, frame)]
     call = Call(name, [*formulas, Call.DATA], options)
     if name == "compare":
-        names = _given(options, ("names",))
-        shared = {option: value for option, value in options.items() if option not in names}
+        own = _given(options, COMPARISON)
+        shared = {option: value for option, value in options.items() if option not in own}
         fits = [
             Call("glm" if "family" in options else "lm", [formula, Call.DATA], shared) for formula in formulas
         ]
-        call = Call(name, fits, names)
+        call = Call(name, fits, own)
     return call.run(frame), call
 
 
@@ -77,17 +78,7 @@ def _columns_in(text: str, frame: pd.DataFrame) -> list[str]:
     return [text] if text in frame.columns else [part.strip() for part in text.split(",") if part.strip()]
 
 
-def _scores_path(text: str) -> Path:
+def _csv_path(text: str) -> Path:
     if Path(text).suffix.lower() != ".csv":
-        raise MvreportError(f"Scores are saved as CSV, so {text} must end in .csv.")
+        raise MvreportError(f"The table is saved as CSV, so {text} must end in .csv.")
     return Path(text)
-
-
-def _all_scores(result: Any) -> pd.DataFrame:
-    scores = pd.concat([result.scores, result.rotated_scores], axis=1) if result.rotation else result.scores
-    scores = scores.set_axis(result.row_labels)
-    extra = result.supplementary_scores
-    if extra is None or extra.empty:
-        return scores
-    both = pd.concat([scores.assign(role="active"), extra.assign(role="supplementary")])
-    return both.rename_axis(scores.index.name)

@@ -11,6 +11,8 @@ class Analysis:
     formulas: int | str = 0
     """How many formulas follow the data file, as argparse counts them."""
     required: tuple[str, ...] = ()
+    saves: tuple[str, str] | None = None
+    """The option that saves a table of the rows as CSV, and what that table holds."""
 
 
 def count_share_or_rule(text: str) -> int | float | str:
@@ -59,6 +61,7 @@ OPTIONS = {
     "frequency_weights": _one("COLUMN", "how many times each row occurred"),
     "precision_weights": _one("COLUMN", "weights inversely proportional to each row's variance"),
     "firth": {**SWITCH, "help": "Firth's penalised likelihood (default: only under separation)"},
+    "common_rows": {**SWITCH, "help": "fit every model on the rows that are complete for all of them"},
     "seed": _one("N", "seed of the random draws (default: 0)", type=int),
     "columns": _several("COLUMN", "the columns to use"),
     "scale": {**SWITCH, "help": "standardise the variables first"},
@@ -90,29 +93,36 @@ OPTIONS = {
 _MODEL = ("level", "reference", "se", "cluster", "frequency_weights", "precision_weights", "seed")
 _BINARY = ("ci", "event", "trials", "firth")
 _GLM = ("family", "link", *_BINARY, "exposure", *_MODEL)
+COMPARISON = ("names", "common_rows")
 _PCA = ("columns", "scale", "components", "threshold", "rotation", "names", "labels", "group")
 ANALYSES = {
     "lm": Analysis("linear regression", ("event", *_MODEL), formulas=1),
     "logit": Analysis("logistic regression", (*_BINARY, *_MODEL), formulas=1),
     "glm": Analysis("generalised linear model", _GLM, formulas=1, required=("family",)),
     "compare": Analysis(
-        "models side by side (linear, unless --family is given)", (*_GLM, "names"), formulas="+"
+        "models side by side (linear, unless --family is given)", (*_GLM, *COMPARISON), formulas="+"
     ),
     "pca": Analysis(
         "principal component analysis",
         (*_PCA, "supplementary_columns", "supplementary_rows", "level", "seed"),
+        saves=("scores", "each row's scores"),
     ),
     "pcr": Analysis(
-        "regression on principal components", ("components", "scale", "level", "seed"), formulas=1
+        "regression on principal components",
+        ("components", "scale", "names", "folds", "level", "seed"),
+        formulas=1,
     ),
     "pca_classify": Analysis(
         "split the rows in two by their component scores",
         ("columns", "label", "method", "components", "scale", "quantile", "positive", "level"),
+        saves=("table", "each row's score and class"),
     ),
     "confusion": Analysis(
         "a classifier's confusion matrix and statistics", ("actual", "predicted", "positive", "level")
     ),
     "describe": Analysis("a summary of each column", ("columns", "by", "means", "medians", "counts", "seed")),
     "correlation": Analysis("correlations of the numeric columns", ("columns", "method", "level")),
-    "scale": Analysis("numeric columns on a common scale", ("columns", "method")),
+    "scale": Analysis(
+        "numeric columns on a common scale", ("columns", "method"), saves=("table", "the scaled table")
+    ),
 }

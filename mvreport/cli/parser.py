@@ -113,8 +113,8 @@ def _add_report_options(command: Parser, name: str) -> None:
     group = command.add_argument_group("report")
     help = "a .html, .md, .json or .docx file; may be repeated (default: print the findings)"
     group.add_argument("-o", "--output", metavar="FILE", action="append", help=help)
-    if name == "pca":
-        group.add_argument("--scores", metavar="FILE", help="save each row's scores as CSV")
+    if saves := ANALYSES[name].saves:
+        group.add_argument(f"--{saves[0]}", dest="csv", metavar="FILE", help=f"save {saves[1]} as CSV")
     for option in ("title", "author", "date"):
         group.add_argument(f"--{option}", metavar="TEXT", help=f"the report's {option}")
     _add_templates_and_strict(group)

@@ -19,6 +19,8 @@ from mvreport.reporting.maths import equation_lines, mathml
 from mvreport.reporting.theme import Theme
 
 _SLOT_PARAGRAPH = re.compile(f"(?:<p>)?{SLOT.pattern}(?:</p>)?")
+# By these roles screen readers know footnotes, and pandoc makes Word's own of them.
+_NOTES_OPENING = '<section class="footnotes" role="doc-endnotes"><ol>'
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,9 @@ class HtmlWriter:
             "math_block",
             lambda _, tokens, at, *rest: f'<div class="maths">{maths(tokens[at].content, True)}</div>\n',
         )
+        self._parser.add_render_rule("footnote_ref", lambda _, tokens, at, *rest: _note_link(tokens[at]))
+        self._parser.add_render_rule("footnote_block_open", lambda *_: _NOTES_OPENING)
+        self._parser.add_render_rule("footnote_anchor", lambda *_: "")
         self._helpers = {
             "inline": lambda text: Markup(self._parser.renderInline(str(text))),
             "prose": lambda text: Markup(self._parser.render(str(text))),
@@ -77,6 +82,11 @@ class HtmlWriter:
         stylesheet = Markup(self._theme.text("html/style.css"))
         page = self._theme.html.get_template(f"{self._folder}/{template}")
         return page.render(body=Markup(body), stylesheet=stylesheet, **self._helpers, **context) + "\n"
+
+
+def _note_link(token: Token) -> str:
+    number = token.meta["id"] + 1
+    return f'<a href="#fn{number}" role="doc-noteref"><sup>{number}</sup></a>'
 
 
 def _anchor_headings(tokens: Sequence[Token]) -> list[Heading]:

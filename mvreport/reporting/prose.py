@@ -118,7 +118,8 @@ class ProseEnvironment(jinja2.Environment):
         super().__init__(
             loader=loader,
             autoescape=True,
-            finalize=printed,
+            # Asking for the context stops Jinja from printing constants by its own rules.
+            finalize=jinja2.pass_context(lambda _, value: printed(value)),
             undefined=_Undefined,
             trim_blocks=True,
             lstrip_blocks=True,

@@ -12,6 +12,7 @@ from mvreport.analysis.regression.discrimination import Scores
 SMALLEST_GAP = 0.1
 """The least miscalibration that matters. It is in log-odds, to mean the same for rare and common events."""
 BAND_LEVEL = 0.95
+SUREST = 1e-15
 MOST_STEPS = 50
 
 
@@ -74,13 +75,12 @@ def with_band(bins: pd.DataFrame) -> pd.DataFrame:
     return bins.assign(limit=limit, outside=bins["residual"].abs() > limit)
 
 
-def calibration_slope(scores: Scores, surest: float) -> tuple[float, float]:
+def calibration_slope(scores: Scores) -> tuple[float, float]:
     """The slope of a logistic regression of the outcome on the predicted log-odds, and its error.
 
-    Predictions count as no nearer to 0 or 1 than `surest`. Both numbers are NaN where the predictions are
-    constant or separate the outcomes.
+    Both are NaN where the predictions are constant or separate the outcomes.
     """
-    log_odds = special.logit(scores.probability.clip(surest, 1 - surest))
+    log_odds = special.logit(scores.probability.clip(SUREST, 1 - SUREST))
     with_event, without = log_odds[scores.events > 0], log_odds[scores.non_events > 0]
     if with_event[0] >= without[-1] or without[0] >= with_event[-1]:
         return np.nan, np.nan

@@ -8,7 +8,7 @@ from scipy import linalg, special
 
 from mvreport.analysis.regression.check_verdict import FALSE_ALARMS, Verdict, judged, not_applicable, worst
 from mvreport.analysis.regression.curvature import curvature_tests
-from mvreport.analysis.regression.influence import outlying_square, pearson_dispersion
+from mvreport.analysis.regression.influence import outlying_square
 
 if TYPE_CHECKING:
     from mvreport.analysis.regression.result import Regression
@@ -67,19 +67,28 @@ def influence(fit: "Regression") -> Verdict:
         return not_applicable("exact_fit")
     if df < 2:
         return not_applicable("too_few_rows")
-    parameters = fit.statistics.parameters
+    threshold = _influential_distance(fit, distances)
+    return judged(distances.max(), threshold, subjects=worst(distances, threshold))
+
+
+def _influential_distance(fit: "Regression", distances: pd.Series) -> float:
+    parameters, df, n = fit.statistics.parameters, fit.df_residual, fit.rows.count
+    # The distance of a row of average leverage is its squared residual over the degrees of freedom.
+    by_chance = outlying_square(fit, n) / df
+    largest_share = fit.influence["residual"].abs().max() ** 2 / df
+    if fit.distribution.estimates_dispersion and largest_share > max(0.5, by_chance):
+        # A row that makes most of the estimated variance shrinks its own distance, as far as this.
+        return 0.5 / parameters * df / n
+    if not fit.distribution.linear:
+        # A right model gives high leverage to its most informative rows, such as the largest counts.
+        leverage = min(0.5, fit.leverage.max())
+        by_chance = max(by_chance, outlying_square(fit, 1) * leverage / (1 - leverage) / parameters)
     # Cook's rule: leaving the row out moves the estimates beyond their 50% confidence region.
     matters = special.fdtri(parameters, df, 0.5)
-    # The distance of a row of average leverage is its squared residual over the degrees of freedom.
-    by_chance = outlying_square(fit) / df
-    threshold = max(matters, by_chance)
-    if fit.distribution.estimates_dispersion:
-        # A row that makes most of the estimated variance shrinks its own distance, as far as this.
-        if fit.influence["residual"].abs().max() ** 2 / df > max(0.5, by_chance):
-            threshold = 0.5 / parameters * df / fit.rows.count
-    elif fit.se:
-        threshold *= max(1.0, pearson_dispersion(fit))
-    return judged(distances.max(), threshold, subjects=worst(distances, threshold))
+    if fit.se:
+        # The distances add up to the ratio of the robust variances to the model's.
+        matters *= max(1.0, (distances * fit.rows.frequency).sum() - distances.max())
+    return float(max(matters, by_chance))
 
 
 def non_linearity(fit: "Regression") -> Verdict:

@@ -122,5 +122,5 @@ def non_normal_residuals(fit: "Regression") -> Verdict:
         departure,
         max(MOST_NON_NORMAL, np.exp(mean + CHANCE_Z * sd)),
         p_value=special.ndtr((mean - np.log(max(departure, 1e-300))) / sd),
-        subjects=worst(fit.influence["residual"] ** 2, outlying_square(fit)),
+        subjects=worst(fit.influence["residual"] ** 2, outlying_square(fit, fit.rows.count)),
     )

@@ -16,12 +16,11 @@ if TYPE_CHECKING:
     from mvreport.analysis.regression.result import Regression
 
 FOLDS = 5
-TRACE = 1e-6
-"""The weight that a held-out row keeps, with the overall share of events in place of its outcome.
-
-It holds finite what the other folds cannot estimate: a level that they lack is predicted at that share.
-"""
-WARM_STEPS = 8
+WARM_STEPS = 12
+TOLERANCE = 1e-8
+"""Predictions need fewer digits than reported estimates, and in a large table one pass gives them."""
+LEAST_KNOWN = 0.01
+"""With less than this share of the information on some coefficient, the other folds cannot estimate it."""
 
 Positions = NDArray[np.intp]
 
@@ -75,8 +74,12 @@ def held_out(
         if out_events.sum() == events.sum() or out_others.sum() == non_events.sum():
             return None
         trials = events[out] + non_events[out]
-        training = _without(fit.likelihood, out, out_events / trials, out_others / trials)
-        refit = _refit(fit, training)
+        kept, kept_events = trials - out_events - out_others, events[out] - out_events
+        weights, y = np.array(fit.rows.weights), fit.rows.y.copy()
+        weights[out] *= kept / trials
+        y[out] = kept_events / np.where(kept > 0, kept, 1)
+        training = replace(fit.likelihood, weights=weights, y=y)
+        refit = _refit(fit, training) or _steadied(fit, training)
         if not refit.converged:
             return None
         probability = fit.distribution.mean(training.linear_predictor(refit.estimate)[out])
@@ -85,24 +88,32 @@ def held_out(
     return rows, probability, all_events, all_others
 
 
-def _without(likelihood: Likelihood, out: Positions, events: Floats, non_events: Floats) -> Likelihood:
-    """`events` and `non_events` are the shares of these rows' trials that leave."""
-    weights, y = np.array(likelihood.weights), likelihood.y.copy()
-    own, gone = weights[out], events + non_events
-    prevalence = (weights @ y - own @ events) / (weights.sum() - own @ gone)
-    kept = 1 - gone + TRACE * gone
-    weights[out], y[out] = own * kept, ((y[out] - events + TRACE * gone * prevalence) / kept).clip(0, 1)
-    return replace(likelihood, weights=weights, y=y)
+def _refit(fit: "Regression", training: Likelihood) -> Solution | None:
+    """None where these rows lack a level or separate the outcomes, which leaves no finite estimates."""
+    # The whole fit's score is zero, so that of the rows kept gives a first step without new information.
+    family, estimate = fit.distribution, fit.solution.estimate
+    whole = fit.rows.weights * family.score(fit.rows.y, fit.linear_predictor, fit.fitted)
+    score = (
+        training.weights * family.score(training.y, fit.linear_predictor, fit.fitted) - whole
+    ) @ training.matrix
+    refit = maximise(
+        training,
+        estimate + fit.root @ (score @ fit.root) / (1 - 1 / FOLDS),
+        most_steps=WARM_STEPS,
+        tolerance=TOLERANCE,
+    )
+    known = refit.converged and np.linalg.eigvalsh(fit.root.T @ refit.information @ fit.root)[0] > LEAST_KNOWN
+    return refit if known else None
 
 
-def _refit(fit: "Regression", training: Likelihood) -> Solution:
-    # The whole fit's score is zero, so a fold's comes from what it lacks: the first step needs no pass.
-    lacking = fit.rows.weights * fit.residuals - training.weights * (training.y - fit.fitted)
-    family, eta = fit.distribution, fit.linear_predictor
-    score = -family.score(fit.fitted + lacking, eta, fit.fitted) @ training.matrix
-    start = fit.solution.estimate + fit.root @ (score @ fit.root) / (1 - 1 / FOLDS)
-    refit = maximise(training, start, most_steps=WARM_STEPS)
-    # Where the fold holds all that is known of a coefficient, a warm start would remember its outcomes.
-    if refit.converged and np.linalg.eigvalsh(fit.root.T @ refit.information @ fit.root)[0] > 100 * TRACE:
-        return refit
-    return maximise(training, starting_point(training, fit.has_intercept))
+def _steadied(fit: "Regression", training: Likelihood) -> Solution:
+    """Keep the estimates finite much as Firth's penalty does, for any link.
+
+    Each held-out row stays as a fraction of a trial, its leverage, with the training rows' share of events in
+    place of its outcome. So a level that only the fold has is predicted at that share.
+    """
+    added = (fit.rows.weights - training.weights) * fit.leverage / fit.rows.trials
+    events, weights = training.weights * training.y, training.weights + added
+    events += added * events.sum() / training.weights.sum()
+    steadied = replace(training, weights=weights, y=events / np.where(weights > 0, weights, 1))
+    return maximise(steadied, starting_point(steadied, fit.has_intercept))

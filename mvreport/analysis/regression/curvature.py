@@ -36,7 +36,7 @@ def curvature_tests(fit: "Regression") -> pd.DataFrame:
         own += np.vecdot(powers[:, :, None], powers[:, None])
         score += powers @ residuals
         model_score += residuals @ weighted
-    information = linalg.cho_factor(fit._unpenalised.information)
+    information = linalg.cho_factor(fit.unpenalised.information)
     explained = linalg.cho_solve(information, cross.reshape(-1, size).T).T.reshape(cross.shape)
     score -= explained @ model_score  # Not zero in a penalised fit.
 

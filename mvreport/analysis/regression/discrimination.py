@@ -66,7 +66,7 @@ class Scores:
         return self.events + self.non_events
 
     def unit_variance(self, of_event: Floats, of_non_event: Floats) -> float:
-        """The variance of a sum over trials, given what a trial adds at each probability (or a column each)."""
+        """The variance of a sum over trials, from what a trial adds at each probability."""
         totals = self.by_unit[0] @ of_event + self.by_unit[1] @ of_non_event
         return float((totals * totals).sum())
 

@@ -31,9 +31,9 @@ def pearson_dispersion(fit: "Regression") -> float:
     return fit.pearson_chi2 / fit.df_residual if fit.df_residual > 0 else np.nan
 
 
-def outlying_square(fit: "Regression") -> float:
-    """The squared standardised residual that chance lets no row exceed, by Bonferroni's bound."""
-    each = FALSE_ALARMS / fit.rows.count
+def outlying_square(fit: "Regression", rows: float) -> float:
+    """The squared standardised residual that chance lets none of so many rows exceed, by Bonferroni's bound."""
+    each = FALSE_ALARMS / rows
     if not fit.distribution.estimates_dispersion:
         return float(special.chdtri(1, each))
     return float(fit.df_residual * (1 - special.betaincinv((fit.df_residual - 1) / 2, 0.5, each)))

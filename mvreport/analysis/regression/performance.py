@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 CALIBRATION_BINS = 10
 FEWEST_IN_A_BIN = 15
 MOST_RESIDUAL_BINS = 40
-SUREST = 1e-15
 
 
 @dataclass(frozen=True)
@@ -29,8 +28,8 @@ class Accuracy:
     calibration_slope_std_error: float
 
     @classmethod
-    def of(cls, scores: Scores, level: float, surest: float) -> "Accuracy":
-        return cls(auc(scores, level), brier(scores), *calibration_slope(scores, surest))
+    def of(cls, scores: Scores, level: float) -> "Accuracy":
+        return cls(auc(scores, level), brier(scores), *calibration_slope(scores))
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,13 +68,12 @@ def performance_of(fit: "Regression") -> Performance | None:
         rows, probability, held_events, held_others = predicted
         own = worth[rows]
         held = Scores.of(probability, own * held_events, own * held_others, units and units.of_rows(rows))
-        # A fold that separates one rare level predicts certainty there, which alone would decide the slope.
-        cross_validated = Accuracy.of(held, fit.level, surest=max(SUREST, 0.01 / n))
+        cross_validated = Accuracy.of(held, fit.level)
     return Performance(
         float(events.sum()),
         float(non_events.sum()),
         prevalence,
-        Accuracy.of(scores, fit.level, SUREST),
+        Accuracy.of(scores, fit.level),
         cross_validated,
         roc_curve(scores),
         binned(scores, min(CALIBRATION_BINS, max(3, n // FEWEST_IN_A_BIN)), fit.level),

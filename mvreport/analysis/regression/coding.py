@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
@@ -151,7 +151,7 @@ class TermValues:
 def spans(terms: Sequence[Term], intercept: bool) -> list[slice]:
     """Where each term's columns lie in the design."""
     edges = np.cumsum([int(intercept), *map(width, terms)]).tolist()
-    return [slice(*pair) for pair in zip(edges, edges[1:], strict=False)]
+    return [slice(*pair) for pair in pairwise(edges)]
 
 
 def design_columns(terms: Sequence[Term], intercept: bool, columns: Columns, rows: int) -> Floats:

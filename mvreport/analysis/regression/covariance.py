@@ -18,7 +18,7 @@ def heteroscedastic_meat(
         if leverage.max() > 1 - 1e-9:
             raise MvreportError(
                 f"{kind} errors are undefined, because row {quoted(rows.labels[leverage.argmax()])} alone "
-                'determines a coefficient, as the only row of a level does. Merge that level, or use se="HC1".'
+                'determines a coefficient, as the only row of a level does. Merge it, or use se="HC1".'
             )
         weights /= (1 - leverage) ** (1 if kind == "HC2" else 2)
     elif kind == "HC1":

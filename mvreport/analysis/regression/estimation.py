@@ -17,6 +17,8 @@ from mvreport.analysis.regression.terms import INTERCEPT, Alias, Term
 from mvreport.errors import MvreportError, listed, quoted
 from mvreport.reading.memory import available
 
+MOST_DIGITS = 120
+SQUARE_MATRICES = 10
 ROW_VECTORS = 16  # what a full result holds for each row besides the design
 
 
@@ -43,33 +45,44 @@ def estimate(model: Model, settings: Settings, family: Family) -> Estimation:
         solution = maximise(likelihood, start if separation else solution.estimate, most_steps=1000)
     elif family.name == "negative_binomial" and np.isinf(family.theta):
         likelihood, solution = with_estimated_theta(likelihood, solution)
-    if not solution.converged:
-        bounded = family.link in ("identity", "sqrt", "inverse") and not family.linear
-        remedy = (
-            'This link allows means below zero; try link="log".' if bounded else "Look for extreme values."
-        )
+    if not solution.converged or _is_on_the_edge(likelihood, solution):
+        remedy = "Look for extreme values."
+        if family.bounded:
+            remedy = 'This link can take the mean to zero or below; try link="log".'
         raise MvreportError(f"The fit of {quoted(model.formula.text)} did not converge. {remedy}")
     return Estimation(design, likelihood, solution, separation)
 
 
+def _is_on_the_edge(likelihood: Likelihood, solution: Solution) -> bool:
+    """Whether the climb ended because a mean reached zero, where standard errors mean nothing."""
+    if not (likelihood.family.bounded and likelihood.family.counts):
+        return False
+    eta = likelihood.linear_predictor(solution.estimate)
+    return bool(eta[likelihood.y == 0].min(initial=np.inf) < 1e-5 * eta.mean())
+
+
 def _set_up(model: Model, family: Family) -> tuple[Design, Likelihood]:
     rows, size = model.rows, len(model.coefficients)
-    needed = 8 * len(rows.y) * (size + ROW_VECTORS)
-    too_large = MvreportError(
-        f"{len(rows.y):,} rows by {size:,} coefficients need about {needed / 1e9:.1f} GB, "
-        f"more memory than is free. {cause_of_width(model.terms)}"
-    )
-    if needed > available():
-        raise too_large
-    try:
-        with np.errstate(over="ignore"):
-            columns = design_columns(model.terms, model.intercept, rows.columns, len(rows.y))
-    except MemoryError:
-        raise too_large from None
+    needed = 8 * (len(rows.y) * (size + ROW_VECTORS) + SQUARE_MATRICES * size**2)
+    if needed > (free := available()):
+        raise MvreportError(
+            f"{len(rows.y):,} rows by {size:,} coefficients need about {needed / 1e9:.1f} GB of memory, "
+            f"and {free / 1e9:.1f} GB is available. {cause_of_width(model.terms)}"
+        )
+    with np.errstate(over="ignore"):
+        columns = design_columns(model.terms, model.intercept, rows.columns, len(rows.y))
     design = condition(columns, rows.weights, model.intercept)
     rank, observations = design.matrix.shape[1], int((rows.frequency * rows.trials).sum())
     if not rank:
         raise MvreportError("Every predictor is zero in every row used, so there is nothing to estimate.")
+    sizes = np.r_[np.abs(np.diag(design.rotation)), max(rows.y.max(), -rows.y.min())]
+    if not (np.abs(np.log10(sizes)) < MOST_DIGITS).all():
+        labels = [
+            *np.array([each.label for each in model.coefficients])[design.estimable],
+            model.outcome.label,
+        ]
+        culprit = labels[int(np.abs(np.log10(sizes)).argmax())]
+        raise MvreportError(f"{quoted(culprit)} is too large or too small to be squared. Change its unit.")
     if observations <= rank:
         raise MvreportError(
             f"A model needs more rows than coefficients, but this one has {observations:,} usable "
@@ -110,7 +123,7 @@ def _no_finite_estimate(model: Model, settings: Settings, terms: tuple[str, ...]
         cause = f"it predicts {outcome} perfectly in {where} (separation)"
         needs = (
             ["the logit link"] * (settings.link != "logit")
-            + ["firth=True"]
+            + ["firth=True"] * (settings.firth is False)
             + ["no se or cluster"] * settings.robust
         )
         remedy += f", or use Firth's method, which needs {' and '.join(needs)}"

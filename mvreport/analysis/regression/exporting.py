@@ -1,11 +1,13 @@
 """A fit as a statsmodels result, placed at our solution and not fitted again."""
 
+import warnings
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from statsmodels.genmod.generalized_linear_model import GLM
 from statsmodels.regression import linear_model
+from statsmodels.tools.sm_exceptions import ModelWarning
 
 from mvreport.analysis.columns import Floats
 from mvreport.analysis.regression.coding import design_columns
@@ -22,7 +24,9 @@ def to_statsmodels(fit: "Regression") -> Any:
     estimate = fit.design.to_coefficients @ fit.solution.estimate
     # statsmodels' least squares has neither frequencies nor offsets, but its Gaussian GLM has both.
     plain = fit.distribution.linear and not fit.outcome.frequency_weights and not fit.outcome.offsets
-    wrapped = (_least_squares if plain else _generalised)(fit, endog, exog, estimate)
+    # Its warnings are about fitting, which is not left to it.
+    with warnings.catch_warnings(action="ignore", category=ModelWarning), np.errstate(all="ignore"):
+        wrapped = (_least_squares if plain else _generalised)(fit, endog, exog, estimate)
     result = wrapped._results
     result.use_t = bool(np.isfinite(fit.wald_df))
     if fit.se:
@@ -63,6 +67,7 @@ def _generalised(fit: "Regression", endog: pd.Series, exog: pd.DataFrame, estima
         hasconst=fit.has_intercept,
     )
     model.df_model, model.df_resid = len(estimate) - fit.has_intercept, fit.df_residual
-    result = model.fit(estimate, maxiter=0, scale="X2" if fit.family == "quasi_poisson" else None)
+    result = model.fit(estimate, maxiter=0, scale=fit.dispersion or 1.0)
+    result._results.scale = fit.dispersion  # which fit() refuses when it is zero
     result._results.normalized_cov_params = _unscaled_covariance(fit)
     return result

@@ -1,9 +1,9 @@
 """The values of the arithmetic inside a formula, such as `log(x)` and `I(x^2)`."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,13 +13,14 @@ from mvreport.analysis.levels import find_level
 from mvreport.analysis.regression.syntax import COMPARISONS, Node
 from mvreport.errors import MvreportError, quoted
 
-Column = NDArray[Any] | pd.Categorical
+Column: TypeAlias = NDArray[Any] | pd.Categorical
 Columns = Mapping[str, Column]
 """A column of one value stands for that value in every row."""
 
 # All of these accept complex numbers, which is how slopes are taken.
 FUNCTIONS: dict[str, Callable[[Any], Any]] = {
     "I": np.positive,
+    "as.numeric": np.positive,
     "log": np.log,
     "log2": np.log2,
     "log10": np.log10,
@@ -29,6 +30,10 @@ FUNCTIONS: dict[str, Callable[[Any], Any]] = {
     "sin": np.sin,
     "cos": np.cos,
     "abs": lambda x: x * np.sign(x.real),
+}
+PAIRWISE: dict[str, Callable[[Any, Any], Any]] = {
+    "pmin": lambda x, y: np.where(y.real < x.real, y, x),
+    "pmax": lambda x, y: np.where(y.real > x.real, y, x),
 }
 SHAPES = ("factor", "poly", "scale")
 """Functions that learn levels or constants from the data, and so stand only outermost."""
@@ -58,7 +63,7 @@ def bare(node: Node) -> Node:
 
 
 def is_condition(node: Node) -> bool:
-    return bare(node).operator in _LOGIC
+    return bare(node).operator in (*_LOGIC, "%in%")
 
 
 def evaluate(node: Node, columns: Columns) -> Column:
@@ -68,7 +73,9 @@ def evaluate(node: Node, columns: Columns) -> Column:
         return columns[node.value]
     with np.errstate(all="ignore"):
         if node.operator in ("==", "!=") and node.arguments[1].operator == "text":
-            return _has_label(node, columns) == (node.operator == "==")  # type: ignore[no-any-return]
+            return _is_among(node, node.arguments[1:], columns) == (node.operator == "==")
+        if node.operator == "%in%" and node.arguments[1].calls("c"):
+            return _is_among(node, node.arguments[1].arguments, columns)
         values = [numbers(each, columns) for each in node.arguments if each.operator != "="]
         match node.operator, values:
             case "number", _:
@@ -81,6 +88,8 @@ def evaluate(node: Node, columns: Columns) -> Column:
                 return np.asarray(_LOGIC[sign](*(each.real for each in values)))
             case "call", [only] if node.value in FUNCTIONS and len(node.arguments) == 1:
                 return np.asarray(FUNCTIONS[node.value](only))
+            case "call", [first, second] if node.value in PAIRWISE:
+                return np.where(np.isnan(second), np.nan, PAIRWISE[node.value](first, second))
             case "call", [only, *_] if node.value == "log":
                 base = numbers(options(node, ("base",))["base"], columns)
                 return np.asarray(np.log(only) / np.log(base))
@@ -108,16 +117,20 @@ def options(call: Node, names: tuple[str, ...]) -> dict[str, Node]:
     for at, argument in enumerate(call.arguments[1:]):
         keyword = argument.operator == "="
         name = argument.arguments[0].value if keyword else "".join(names[at : at + 1])
-        if name not in names:
+        if name not in names or name in found:
             allowed = f"one variable, then {' and '.join(names)}"
             raise MvreportError(f"{call.value}() takes {allowed}, not {quoted(argument.written())}.")
         found[name] = argument.arguments[1] if keyword else argument
     return found
 
 
-def _has_label(comparison: Node, columns: Columns) -> Any:
-    subject, label = comparison.arguments
-    values = evaluate(subject, columns)
+def _is_among(comparison: Node, wanted: Sequence[Node], columns: Columns) -> Any:
+    values = evaluate(comparison.arguments[0], columns)
     if not isinstance(values, pd.Categorical):
-        raise MvreportError(f"{quoted(comparison.written())} compares numbers with text.")
-    return values == find_level(label.value, list(values.categories), f"The label in {comparison.written()}")
+        if any(each.operator == "text" for each in wanted):
+            raise MvreportError(f"{quoted(comparison.written())} compares numbers with text.")
+        return reduce(np.logical_or, (values.real == numbers(each, columns).real for each in wanted))
+    if any(each.operator not in ("text", "number") for each in wanted):
+        raise MvreportError(f"Put the labels in {quoted(comparison.written())} inside quotes.")
+    place = f"A label in {quoted(comparison.written())}"
+    return values.isin([find_level(each.value, list(values.categories), place) for each in wanted])

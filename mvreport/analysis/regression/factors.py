@@ -1,6 +1,7 @@
 """Learning a factor's levels or constants from the data, and computing its values for any rows."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -138,7 +139,7 @@ def _polynomial(node: Node, x: Floats, frequency: Floats) -> Factor:
 
 def _orthonormal(x: NDArray[Any], recurrence: list[tuple[float, float]]) -> list[NDArray[Any]]:
     columns = [np.zeros(1), np.full(1, 1 / recurrence[0][1])]
-    for (_, last_norm), (centre, norm) in zip(recurrence, recurrence[1:], strict=False):
+    for (_, last_norm), (centre, norm) in pairwise(recurrence):
         columns.append(((x - centre) * columns[-1] - last_norm * columns[-2]) / norm)
     return columns[1:]
 

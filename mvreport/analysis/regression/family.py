@@ -67,6 +67,11 @@ class Family:
         return self.name == "gaussian"
 
     @property
+    def bounded(self) -> bool:
+        """Whether only a positive η gives a valid mean."""
+        return self.link in ("identity", "sqrt", "inverse") and not self.linear
+
+    @property
     def estimates_dispersion(self) -> bool:
         return self.name in ("gaussian", "gamma", "quasi_poisson")
 
@@ -108,10 +113,9 @@ class Family:
         """Half the unit deviance, less `saturated`. NaN where η gives no valid mean."""
         if self.link == "logit":
             # From η, because a probability rounds to 1 and an outlier's deviance would stop growing.
-            return np.maximum(eta, 0) - y * eta - np.log(np.maximum(mu, 1 - mu))
+            return np.asarray(np.maximum(eta, 0) - y * eta - np.log(np.maximum(mu, 1 - mu)))
         half = self.unit_deviance(y, mu) / 2
-        bounded = self.link in ("identity", "sqrt", "inverse") and not self.linear
-        return np.where(eta > 0, half, np.nan) if bounded else half
+        return np.where(eta > 0, half, np.nan) if self.bounded else half
 
     def saturated(self, y: Floats, weights: Floats) -> float:
         """The weighted sum of what `loss` leaves out, which depends on y alone."""

@@ -5,8 +5,10 @@ from typing import Any
 
 from mvreport.analysis.regression.estimation import estimate
 from mvreport.analysis.regression.family import LINKS, Family
+from mvreport.analysis.regression.fit import Imported
+from mvreport.analysis.regression.formula import sides
 from mvreport.analysis.regression.model import Model, prepare
-from mvreport.analysis.regression.result import Imported, Regression
+from mvreport.analysis.regression.result import Regression
 from mvreport.analysis.regression.settings import Settings
 from mvreport.errors import MvreportError, checked_call, require_choice
 from mvreport.progress import stage
@@ -56,14 +58,22 @@ def glm(
         seed: Fixes the folds of cross-validation.
     """
     require_choice("family", family, LINKS)
-    weights = {"frequency_weights": frequency_weights, "precision_weights": precision_weights}
+    sides(formula)  # a mistake in it is reported before a large file is read
     settings = Settings(
-        *(family, LINKS[family][0] if link is None else link, level, ci, event, reference, se, cluster),
+        family,
+        LINKS[family][0] if link is None else link,
+        level=level,
+        ci=ci,
+        event=event,
+        reference=reference,
+        se=se,
+        cluster=cluster,
         trials=trials,
         exposure=exposure,
+        frequency_weights=frequency_weights,
+        precision_weights=precision_weights,
         firth=firth,
         seed=seed,
-        **weights,
     )
     model = prepare(formula, as_frame(data), settings)
     return fit_model(model, settings, Family(settings.family, settings.link))

@@ -1,5 +1,6 @@
 """A formula's outcome and terms, expanded and ordered as R does it, with its names found in the table."""
 
+import math
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import product
@@ -7,13 +8,14 @@ from itertools import product
 import pandas as pd
 
 from mvreport.analysis.columns import find_name, is_counter, label_column
-from mvreport.analysis.regression.expressions import FUNCTIONS, SHAPES
-from mvreport.analysis.regression.syntax import Node, backticked, parse
-from mvreport.errors import MvreportError, quoted, unknown
+from mvreport.analysis.regression.expressions import FUNCTIONS, PAIRWISE, SHAPES
+from mvreport.analysis.regression.syntax import COMPARISONS, Node, backticked, parse
+from mvreport.errors import MvreportError, quoted
 from mvreport.text import loose
 
 MOST_COEFFICIENTS = 2_000
 _SYNONYMS = {"C": "factor", "as.factor": "factor", "relevel": "factor", "ln": "log", "standardize": "scale"}
+_CALLABLE = (*SHAPES, "offset", *FUNCTIONS, *PAIRWISE)
 _TRUTHS = {"TRUE": "1", "True": "1", "T": "1", "FALSE": "0", "False": "0", "F": "0"}
 
 Product = frozenset[Node]
@@ -46,6 +48,12 @@ class Formula:
     def offset_columns(self) -> tuple[str, ...]:
         return tuple(name for node in self.offsets for name in node.columns)
 
+    @property
+    def label_columns(self) -> set[str]:
+        """Those that `factor()` declares to be labels, whatever they look like."""
+        calls = (node for term in self.terms for node in term if node.calls("factor"))
+        return {each.arguments[0].value for each in calls if each.arguments[0].operator == "column"}
+
     def plain_predictors(self) -> list[str]:
         """The predictors, for an analysis that takes only bare columns."""
         for term in (*self.terms, *((Node("call", (node,), "offset"),) for node in self.offsets)):
@@ -55,13 +63,17 @@ class Formula:
         return list(self.predictor_columns)
 
 
-def read_formula(text: str, frame: pd.DataFrame, reserved: Collection[str] = ()) -> Formula:
-    """`reserved` columns have another role, such as weights, so `.` leaves them out."""
+def sides(text: object) -> tuple[Node, ...]:
     tree = parse(text) if isinstance(text, str) and "~" in text else Node("")
     if tree.operator != "~":
         shown = quoted(text) if isinstance(text, str) else f"a {type(text).__name__}"
         raise MvreportError(f'formula must be text like "y ~ x + z", not {shown}.')
-    left, right = tree.arguments
+    return tree.arguments
+
+
+def read_formula(text: str, frame: pd.DataFrame, reserved: Collection[str] = ()) -> Formula:
+    """`reserved` columns have another role, such as weights, so `.` leaves them out."""
+    left, right = sides(text)
     outcome = _resolved(left, frame.columns)
     if not outcome.columns:
         raise MvreportError(f"The left side of the formula {quoted(text)} names no column.")
@@ -84,6 +96,8 @@ def _resolved(node: Node, columns: pd.Index) -> Node:
     """An expression with its names replaced by the table's columns and its functions known."""
     if node.operator == "name" and node.value in _TRUTHS and node.value not in columns:
         return Node("number", value=_TRUTHS[node.value])
+    if node == Node("name", value="pi") and "pi" not in map(loose, columns):
+        return Node("number", value=repr(math.pi))
     if node.operator in ("name", "backticked"):
         return Node("column", value=find_name(node.value, columns))
     if node.calls("Q"):
@@ -97,13 +111,19 @@ def _resolved(node: Node, columns: pd.Index) -> Node:
     if node.operator == "call":
         function = node.value.removeprefix("np.")
         function = _SYNONYMS.get(function, function)
-        if function not in (*FUNCTIONS, *SHAPES, "offset", "cbind", "Treatment"):
+        if function not in (*_CALLABLE, "c", "cbind", "Treatment"):
             # A header such as "Weight (kg)" reads like a call.
             if any(loose(name) == loose(node.written()) for name in columns):
                 return Node("column", value=find_name(node.written(), columns))
-            raise unknown("formula function", node.value, (*FUNCTIONS, *SHAPES, "offset"))
+            raise MvreportError(
+                f"A formula has no function {quoted(node.value)}. Compute it as a column of the table first, "
+                f"or use {', '.join(_CALLABLE)}."
+            )
         node = replace(node, value=function)
-    return replace(node, arguments=tuple(_resolved(each, columns) for each in node.arguments))
+    arguments = tuple(_resolved(each, columns) for each in node.arguments)
+    if node.calls("factor") and arguments[0].calls("factor"):  # relevel(factor(x), "b")
+        arguments = (arguments[0].arguments[0], *(arguments[1:] or arguments[0].arguments[1:]))
+    return replace(node, arguments=arguments)
 
 
 class _Expansion:
@@ -120,6 +140,13 @@ class _Expansion:
                 return []
             case "name", _ if node.value == ".":
                 return [self.factor(Node("column", value=name)) for name in self.other_columns()]
+            case "(", (inside,) if inside.operator == "|":
+                raise MvreportError(
+                    f"{quoted(node.written())} is a random effect, which mvreport does not fit. Give the "
+                    "groups as a category, or as cluster."
+                )
+            case "(", (inside,) if inside.operator in COMPARISONS:
+                return self.terms(Node("call", (inside,), "I"))
             case "(" | "+", arguments:
                 return _distinct(term for each in arguments for term in self.terms(each, adding))
             case "-", (*first, second):

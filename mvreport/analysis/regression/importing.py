@@ -13,9 +13,10 @@ from mvreport.analysis.columns import Floats, Mask
 from mvreport.analysis.regression.coding import design_columns
 from mvreport.analysis.regression.design import is_spanned
 from mvreport.analysis.regression.family import LINK_CLASSES, Family
+from mvreport.analysis.regression.fit import Imported
 from mvreport.analysis.regression.fitting import fit_model
 from mvreport.analysis.regression.model import Model, prepare
-from mvreport.analysis.regression.result import Imported, Regression
+from mvreport.analysis.regression.result import Regression
 from mvreport.analysis.regression.settings import ROBUST_TYPES, Settings
 from mvreport.analysis.regression.syntax import spelt
 from mvreport.analysis.result import Origin

@@ -48,11 +48,7 @@ def disagreements(fit: "Regression") -> pd.Series:
     excludes_zero = (table["ci_low"] > 0) | (table["ci_high"] < 0)
     differ = ((table["p_value"] < 1 - fit.level) != excludes_zero) & table.notna().all(axis=1)
     differ &= fit.ci == "profile" and fit.test != "chi2"
-    rises = (
-        fit.surface.rises(list(fit.design.to_coefficients[differ.to_numpy()][:, None]))
-        if differ.any()
-        else []
-    )
+    rises = fit.surface.rises(list(fit.design.to_coefficients[differ.to_numpy()][:, None]))
     return pd.Series(special.chdtrc(1, np.divide(rises, fit.dispersion)), table.index[differ], name="p_value")
 
 

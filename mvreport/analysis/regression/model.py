@@ -86,7 +86,8 @@ def prepare(text: str, frame: pd.DataFrame, settings: Settings, also_complete: I
     exposure = [roles["exposure"]] if "exposure" in roles else []
     inputs = dict.fromkeys([*formula.predictor_columns, *formula.offset_columns, *exposure])
     names = list(dict.fromkeys([*formula.outcome_columns, *inputs, *roles.values(), *also_complete]))
-    complete, missing = complete_rows(frame, names)
+    labelled = {*formula.label_columns, *also_complete, roles.get("cluster")}
+    complete, missing = complete_rows(as_labelled(frame, [name for name in names if name in labelled]), names)
     # Under pandas 3 this shares memory until the caller writes; before that it is a copy.
     table = frame.copy(deep=int(pd.__version__.split(".")[0]) < 3)
     clusters = roles.pop("cluster", None)
@@ -114,7 +115,10 @@ def prepare(text: str, frame: pd.DataFrame, settings: Settings, also_complete: I
         )
     columns = {name: cells.taken(cells.columns[name]) for name in inputs}
     rows = Rows(
-        *map(cells.taken, (y, weights, frequency, trials)),
+        y=cells.taken(y),
+        weights=cells.taken(weights),
+        frequency=cells.taken(frequency),
+        trials=cells.taken(trials),
         offset=offset_of(formula, roles.get("exposure"), columns, int(used.sum())),
         columns=columns,
         used=used,
@@ -134,6 +138,15 @@ def prepare(text: str, frame: pd.DataFrame, settings: Settings, also_complete: I
     return Model(
         formula, outcome, coded_terms(formula, factors), rows, Origin.of(frame, len(rows.y), missing)
     )
+
+
+def as_labelled(frame: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+    """With these columns' text marked as labels, so that codes are not refused as garbled numbers."""
+    marked = frame.copy(deep=False)
+    for name in names:
+        if pd.api.types.is_string_dtype(frame[name]):
+            marked[name] = frame[name].astype("category")
+    return marked
 
 
 def offset_of(formula: Formula, exposure: str | None, columns: Columns, rows: int) -> Floats:
@@ -170,7 +183,7 @@ def _references(given: object, categories: list[Factor]) -> dict[str, object]:
         return {}
     names = [factor.label for factor in categories]
     if not names:
-        raise MvreportError("reference needs a category among the predictors. For numbers, write factor(x).")
+        raise MvreportError("reference needs a category as a predictor. For numbers, write factor(x).")
     if isinstance(given, Mapping):
         return {find_name(name, names, "category"): level for name, level in given.items()}
     found: dict[str, object] = {}
@@ -183,7 +196,7 @@ def _references(given: object, categories: list[Factor]) -> dict[str, object]:
             found[owners[0]] = each
         else:
             raise MvreportError(
-                f"reference is {quoted(each)}. Write it as category=level; the categories are {listed(names)}."
+                f"reference is {quoted(each)}. Write it as category=level, for one of {listed(names)}."
             )
     return found
 
@@ -205,5 +218,5 @@ def _require_variation(outcome: Outcome, rows: Rows, family: str) -> None:
         hopeless, value = only == 0 or not rows.offset.any(), f"{only:g}"
     if hopeless:
         raise MvreportError(
-            f"The outcome {quoted(outcome.label)} is {value} in every row used, so there is nothing to explain."
+            f"The outcome {quoted(outcome.label)} is {value} in every row used: there is nothing to explain."
         )

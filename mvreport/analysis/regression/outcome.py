@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,6 @@ from mvreport.analysis.regression.syntax import Node
 from mvreport.errors import MvreportError, listed, quoted
 from mvreport.reading import place_of
 
-Values = TypeVar("Values", bound=Column)
 Event = tuple[str | None, str | None]
 
 
@@ -33,10 +32,10 @@ class Cells:
     def _all_used(self) -> bool:
         return bool(self.used.all())
 
-    def taken(self, values: Values) -> Values:
+    def taken(self, values: Column) -> Any:
         if isinstance(values, np.ndarray) and values.strides == (0,):
-            return values[: self.used.sum()]  # type: ignore[return-value]
-        return values if self._all_used else values[self.used]  # type: ignore[return-value]
+            return values[: self.used.sum()]
+        return values if self._all_used else values[self.used]
 
     def require(self, name: str, valid: Mask, wanted: str, remedy: str = "") -> None:
         wrong = np.flatnonzero(self.used & ~valid)
@@ -67,6 +66,8 @@ def read_outcome(
 ) -> tuple[Floats, Floats, Event]:
     """The outcome, each row's trials, and the labels of the event and the non-event if it has them."""
     ones, name = everywhere(1, len(cells.used)), bare(node).written()
+    if bare(node).calls("poly") or (node.calls("cbind") and settings.family != "binomial"):
+        raise MvreportError(f"The outcome {quoted(name)} is several columns, but this model takes one.")
     if settings.family == "binomial" and (trials or node.calls("cbind")):
         if settings.event is not None:
             raise MvreportError("event does not apply when the outcome counts events out of trials.")
@@ -98,8 +99,8 @@ def _binary(name: str, values: Column, cells: Cells, settings: Settings) -> tupl
         needs = "numbers, or two labels" if settings.family == "gaussian" else "two"
         counted = settings.family == "binomial" and len(levels) > 2 and not isinstance(values, pd.Categorical)
         raise MvreportError(
-            f"The outcome {quoted(name)} has {len(levels):,} value{'s' * (len(levels) > 1)} in the rows used, "
-            f"{listed(levels)}, but this model needs {needs}."
+            f"The outcome {quoted(name)} has {len(levels):,} value{'s' * (len(levels) > 1)} "
+            f"in the rows used, {listed(levels)}, but this model needs {needs}."
             + " If it counts events in groups, name the groups' sizes with trials."
             * counted
         )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mvreport.analysis.blocks import row_blocks
-from mvreport.analysis.columns import Floats, Mask, complete_rows, find_name, is_date, is_number
+from mvreport.analysis.columns import Floats, Mask, complete_rows, find_name, floats, is_date, is_number
 from mvreport.analysis.levels import find_level
 from mvreport.analysis.regression.coding import design_columns
 from mvreport.analysis.regression.expressions import Column, Columns
@@ -15,8 +15,9 @@ from mvreport.analysis.regression.factors import as_column
 from mvreport.analysis.regression.inference import critical_value
 from mvreport.analysis.regression.model import offset_of
 from mvreport.analysis.regression.terms import Variable
-from mvreport.errors import MvreportError, quoted
+from mvreport.errors import MvreportError, listed, quoted
 from mvreport.reading import as_frame
+from mvreport.text import loose
 
 if TYPE_CHECKING:
     from mvreport.analysis.regression.result import Regression
@@ -26,22 +27,28 @@ def predict(fit: "Regression", new: Any) -> pd.DataFrame:
     if new is None:
         table = _predicted(fit, fit.rows.columns, len(fit.rows.y), ~fit.design.estimable, fit.precision)
         return table.set_axis(fit.rows.table.index[fit.rows.used])
-    frame = as_frame(_as_rows(new))
-    names = {name: find_name(name, frame.columns, "column, in the new rows,") for name in fit.rows.columns}
-    weight = fit.outcome.precision_weights
-    if fit.distribution.linear and weight in frame:
-        names[weight] = weight
-    complete = np.ones(len(frame), dtype=bool)
-    if len(frame):
-        complete, _ = complete_rows(frame, list(names.values()))
+    frame = as_frame(as_rows(new))
+    if absent := [name for name in fit.rows.columns if loose(name) not in map(loose, frame.columns)]:
+        raise MvreportError(f"The new rows lack {listed(absent)}, which the model needs.")
+    names = {name: find_name(name, frame.columns) for name in fit.rows.columns}
+    complete = frame[list(names.values())].notna().all(axis=1).to_numpy()
+    if complete.any():  # to name infinite and stray cells; labels and dates are read as they were in the fit
+        complete_rows(frame, [given for name, given in names.items() if is_number(fit.rows.table[name])])
     columns = {name: _like(fit, name, frame[given][complete]) for name, given in names.items()}
-    table = _predicted(
-        fit, columns, int(complete.sum()), ~fit.design.estimable, columns.get(str(weight), 1.0)
-    )
+    precision = _precision(fit, frame)[complete]
+    table = _predicted(fit, columns, int(complete.sum()), ~fit.design.estimable, precision)
     return table.set_axis(np.flatnonzero(complete)).reindex(range(len(frame))).set_axis(frame.index)
 
 
-def _as_rows(new: Any) -> Any:
+def _precision(fit: "Regression", frame: pd.DataFrame) -> Floats:
+    """In a weighted fit, a new row without a weight has no known variance."""
+    weight = fit.outcome.precision_weights
+    if weight in frame and is_number(frame[weight]):
+        return floats(frame[weight].where(frame[weight] > 0))
+    return np.full(len(frame), np.nan if weight else 1.0)
+
+
+def as_rows(new: Any) -> Any:
     """One row may be given as a mapping of plain values, or as a row of a table."""
     if isinstance(new, pd.Series):
         return new.to_frame().T.infer_objects()
@@ -54,9 +61,8 @@ def _like(fit: "Regression", name: str, given: pd.Series) -> Column:
     """New values, read as the fitted column was."""
     fitted = fit.rows.table[name]
     if isinstance(fit.rows.columns[name], pd.Categorical):
-        return as_column(
-            given.astype(bool) if fitted.dtype.kind == "b" and given.isin([0, 1]).all() else given, True
-        )
+        truths = fitted.dtype.kind == "b" and given.isin([0, 1]).all()
+        return setting(fit, name, as_column(given.astype(bool) if truths else given, labelled=True))
     if is_date(fitted) and not is_number(given):
         try:
             given = pd.to_datetime(given, format="ISO8601")
@@ -104,14 +110,17 @@ def _predicted(
 
 def setting(fit: "Regression", name: str, values: Any) -> Column:
     """Levels or numbers of a variable, in the form that its fitted column has."""
-    if isinstance(fit.rows.columns[name], pd.Categorical):
-        return pd.Categorical(values)
+    fitted = fit.rows.columns[name]
+    if isinstance(fitted, pd.Categorical):
+        labels = pd.Categorical(values)
+        return labels.set_categories(list(dict.fromkeys([*fitted.categories, *labels.categories])))
     return np.array(values, dtype=float)
 
 
 def empty_combinations(fit: "Regression") -> Mask:
     """Aliased interactions. Varying a variable that has a mere twin gives the model's own line instead."""
-    return ~fit.design.estimable & np.array([len(each.parts) > 1 for each in fit.coefficient_info.values()])
+    products: Mask = np.array([len(each.parts) > 1 for each in fit.coefficient_info.values()])
+    return products & ~fit.design.estimable
 
 
 def curve(fit: "Regression", name: str, by: str | None, at: Mapping[str, Any], points: int) -> pd.DataFrame:

@@ -42,7 +42,7 @@ def diverging(likelihood: Likelihood, separated: Mask, to_coefficients: Floats) 
 
 
 def _unconstrained(matrix: Floats, fixed: Mask) -> tuple[Floats, Floats]:
-    """The directions that move no fixed row, each with moves of length 1, and the map to their coordinates."""
+    """The directions that move no fixed row, with moves of length 1, and the map to their coordinates."""
     everything, held = np.zeros((2, matrix.shape[1], matrix.shape[1]))
     for rows in row_blocks(*matrix.shape):
         block = matrix[rows]

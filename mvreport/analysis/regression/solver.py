@@ -18,7 +18,11 @@ LARGEST_THETA = 1e7
 
 
 def maximise(
-    likelihood: Likelihood, start: Floats, free: Floats | None = None, most_steps: int = MOST_STEPS
+    likelihood: Likelihood,
+    start: Floats,
+    free: Floats | None = None,
+    most_steps: int = MOST_STEPS,
+    tolerance: float = TOLERANCE,
 ) -> Solution:
     """Climb from `start`, along the columns of `free` only if they are given."""
     point = likelihood.evaluate(start)
@@ -30,7 +34,7 @@ def maximise(
             point.deviance + 1e-10 * total_weight if likelihood.family.estimates_dispersion else total_weight
         )
         # Least squares is solved by its first step; the second only removes rounding error.
-        if steps == 1 if likelihood.family.linear else gain <= TOLERANCE * scale:
+        if steps == 1 if likelihood.family.linear else gain <= tolerance * scale:
             return replace(
                 point, estimate=point.estimate + step, deviance=point.deviance - gain, converged=True
             )
@@ -77,7 +81,7 @@ def starting_point(likelihood: Likelihood, intercept: bool) -> Floats:
         # A fit to a few of the rows lands close enough to save half of the passes over all of them.
         sample = likelihood.thinned(THINNING)
         rough = maximise(sample, starting_point(sample, intercept), most_steps=12)
-        if rough.converged and family.link not in ("identity", "sqrt", "inverse"):
+        if rough.converged and not family.bounded:
             return rough.estimate
     with np.errstate(all="ignore"):
         if intercept:

@@ -1,0 +1,223 @@
+"""What a model says of each predictor as a whole, through all the terms that hold it.
+
+A coefficient under an interaction or a curve describes no overall association. The change in the prediction
+between two values of the predictor always does, so that is what a report's findings quote.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from scipy import linalg
+
+from mvreport.analysis.columns import Floats
+from mvreport.analysis.regression.coding import design_columns
+from mvreport.analysis.regression.inference import chi_squares, constraints_without, critical_value, tested
+from mvreport.analysis.regression.prediction import empty_combinations, setting
+from mvreport.analysis.regression.terms import Term, Variable
+
+if TYPE_CHECKING:
+    from mvreport.analysis.regression.result import Regression
+
+Value = float | str
+Move = tuple[Value, Value]
+LOGARITHMS = {"log": math.e, "log2": 2.0, "log10": 10.0}
+OPAQUE_LINKS = ("probit", "sqrt", "inverse")
+"""A difference on these scales means nothing to a reader, so changes are in the mean, at typical values."""
+
+
+@dataclass(frozen=True)
+class Change:
+    """From one value of a predictor to another, on the scale of the link unless that is opaque."""
+
+    start: Value
+    end: Value
+    where: Value | None
+    """The value of the partner in an interaction."""
+    estimate: float
+    ci_low: float
+    ci_high: float
+
+
+@dataclass(frozen=True)
+class Association:
+    variable: Variable
+    shape: str
+    """`line` (any step gives this change), `log` (any such multiple does), `levels`, `span` or `turn`."""
+    changes: tuple[Change, ...]
+    """One; or the lowest and highest over the levels, or over the partner; or both sides of a turn."""
+    partner: Variable | None
+    interaction_p: float
+
+
+def step_of(fit: "Regression", variable: Variable) -> float:
+    """A round amount by which rows commonly differ: a power of ten, or for a date a day, 30 days or a year."""
+    if not variable.sd or variable.levels:
+        return 1.0
+    if variable.kind == "date":
+        return max((days for days in (30.0, 365.25) if days <= variable.sd), default=1.0)
+    step = 10.0 ** math.floor(math.log10(variable.sd) + 1e-9)
+    return 1.0 if step < 1 and not (np.asarray(fit.rows.columns[variable.name]) % 1).any() else step
+
+
+def multiple_of(variable: Variable) -> float:
+    """The like of a step, for a variable that enters as a logarithm."""
+    reach = (variable.high or 1) / (variable.low or 1)
+    return 2.0 if reach >= 4 else 1.1 if reach >= 1.2 else 1.01
+
+
+def predictor_tests(fit: "Regression") -> pd.DataFrame:
+    """Each estimable predictor's terms tested together, with the strongest evidence first."""
+    groups = {name: [term for term in fit.terms if name in term.variables] for name in fit.variables}
+    tests = _tested_together(fit, list(groups.values())).set_axis(list(groups))
+    tests = tests[tests["df"] > 0]
+    # p-values underflow in large samples. Wilson and Hilferty's normal deviate of χ² ranks alike.
+    per_df = tests["statistic"] / (1 if fit.distribution.linear else tests["df"])
+    deviate = (np.cbrt(per_df) - 1 + 2 / (9 * tests["df"])) * np.sqrt(tests["df"])
+    return tests.loc[deviate.round(6).sort_values(ascending=False, kind="stable").index]
+
+
+def _tested_together(fit: "Regression", groups: Sequence[Sequence[Term]]) -> pd.DataFrame:
+    tests = fit.term_tests.reindex([group[0].label for group in groups]).reset_index(drop=True)
+    wanted = {at: group for at, group in enumerate(groups) if len(group) > 1 or _holds_constant(group[0])}
+    constraints = {at: each for at, group in wanted.items() if len(each := _constraints(fit, group))}
+    tests.loc[list(wanted), "df"] = 0
+    if constraints:
+        df = np.array([len(each) for each in constraints.values()])
+        tests.update(pd.DataFrame(tested(fit, chi_squares(fit, list(constraints.values())), df), constraints))
+    return tests
+
+
+def _holds_constant(term: Term) -> bool:
+    return len(term.factors) == 1 and not term.contrasts[0]
+
+
+def _constraints(fit: "Regression", terms: Sequence[Term]) -> Floats:
+    owners = [each.term for each in fit.coefficient_info.values()]
+    contrasts = constraints_without(fit.design, np.array([term in terms for term in owners]))
+    ones = np.array([term in terms and term is not None and _holds_constant(term) for term in owners])
+    if not ones.any():
+        return contrasts
+    # Without an intercept these levels stand in for it, and the question is whether they differ.
+    constant = np.linalg.solve(fit.design.to_coefficients, ones[fit.design.estimable].astype(float))
+    return np.asarray(linalg.null_space((contrasts @ constant)[None]).T @ contrasts)
+
+
+def partner_of(fit: "Regression", variable: Variable) -> tuple[Variable | None, float]:
+    """The variable on which this one's association depends most clearly, and the p-value of that."""
+    if not variable.partners:
+        return None, math.nan
+    shared = {
+        name: [term for term in fit.terms if {name, variable.name} <= set(term.variables)]
+        for name in variable.partners
+    }
+    p_values = _tested_together(fit, list(shared.values()))["p_value"]
+    at = int(p_values.fillna(2).argmin())
+    # A term such as I(x/z) is no interaction, and its test says nothing of one.
+    crossed = all(len(term.factors) > 1 for term in shared[variable.partners[at]])
+    return fit.variables[variable.partners[at]], float(p_values[at]) if crossed else math.nan
+
+
+def association(fit: "Regression", name: str) -> Association:
+    variable = fit.variables[name]
+    partner, interaction_p = partner_of(fit, variable)
+    shape, moves = _moves(fit, variable, can_turn=partner is None)
+    places = [None] if partner is None else partner.levels or _ends(fit, partner, 0.25)
+    cases = list(product(moves, places))
+    estimates, contrasts = _differences(fit, variable, partner, cases)
+    grid = pd.DataFrame(estimates.reshape(len(moves), -1))
+    chosen = np.flatnonzero(np.isfinite(estimates))
+    if partner and len(chosen):
+        widest = (grid.max(axis=1) - grid.min(axis=1)).idxmax()
+        chosen = chosen[chosen // len(places) == widest]
+    if len(chosen) > 2:
+        chosen = np.unique(chosen[[estimates[chosen].argmin(), estimates[chosen].argmax()]])
+    if shape == "levels" and not partner:
+        chosen = chosen[np.argsort(estimates[chosen])]
+    limits = _limits(fit, estimates[chosen], contrasts[chosen])
+    changes = [
+        Change(*cases[at][0], cases[at][1], estimates[at], low, high)
+        for at, low, high in zip(chosen, *limits, strict=True)
+    ]
+    return Association(variable, shape, tuple(changes), partner, interaction_p)
+
+
+def _moves(fit: "Regression", variable: Variable, can_turn: bool) -> tuple[str, list[Move]]:
+    if variable.levels:
+        reference = str(variable.reference)
+        return "levels", [(reference, level) for level in variable.levels if level != reference]
+    factors = [each for term in fit.terms for each in term.factors if variable.name in each.variables]
+    start = float(variable.typical)
+    if fit.link not in OPAQUE_LINKS:
+        if not variable.curved:
+            return "line", [(0.0, step_of(fit, variable))]
+        if all(factor.transform in LOGARITHMS for factor in factors) and len(set(factors)) == 1:
+            return "log", [(start, start * multiple_of(variable))]
+    low, high = _ends(fit, variable, 0.05 if variable.curved else 0.25)
+    if variable.curved and can_turn:
+        along = np.unique(_rounded(fit, variable, np.linspace(low, high, 101)))
+        rises = _differences(fit, variable, None, [((low, each), None) for each in along])[0]
+        rises = np.nan_to_num(rises)
+        beyond = np.maximum(rises - max(0, rises[-1]), min(0, rises[-1]) - rises)
+        if beyond.max() > 0.05 * np.ptp(rises):
+            turn = float(along[beyond.argmax()])
+            return "turn", [(low, turn), (turn, high)]
+        if not rises.any():  # as for a condition that only the tails meet
+            low, high = variable.low or 0, variable.high or 0
+    return "span", [(low, high)]
+
+
+def _ends(fit: "Regression", variable: Variable, tail: float) -> tuple[float, float]:
+    """Round values with about this share of the rows beyond each, or else the least and the greatest."""
+    weights = None if fit.rows.frequency.strides == (0,) else fit.rows.frequency
+    values = np.asarray(fit.rows.columns[variable.name])
+    quantiles = np.quantile(values, [tail, 1 - tail], method="inverted_cdf", weights=weights)
+    low, high = _rounded(fit, variable, quantiles)
+    return (low, high) if low < high else (variable.low or 0, variable.high or 0)
+
+
+def _rounded(fit: "Regression", variable: Variable, values: Floats) -> Floats:
+    """To a tenth of a step, or to whole numbers where the data are whole."""
+    decimals = 1 - round(math.log10(step_of(fit, variable)))
+    whole = variable.kind == "date" or not (np.asarray(fit.rows.columns[variable.name]) % 1).any()
+    rounded = values.round(0 if variable.kind == "date" else min(decimals, 0) if whole else decimals)
+    return np.asarray(rounded.clip(variable.low, variable.high))
+
+
+@np.errstate(all="ignore")
+def _differences(
+    fit: "Regression",
+    variable: Variable,
+    partner: Variable | None,
+    cases: Sequence[tuple[Move, Value | None]],
+) -> tuple[Floats, Floats]:
+    """Each case's change, NaN if the data cannot give it, and its gradient in the working coefficients."""
+    columns = {name: setting(fit, name, [each.typical]) for name, each in fit.variables.items()}
+    columns[variable.name] = setting(fit, variable.name, [value for move, _ in cases for value in move])
+    if partner:
+        columns[partner.name] = setting(fit, partner.name, [place for move, place in cases for _ in move])
+    raw = design_columns(fit.terms, fit.has_intercept, columns, 2 * len(cases))
+    moved = raw[1::2] - raw[::2]
+    if fit.link in OPAQUE_LINKS:
+        rows = fit.design.rebased(raw)
+        eta = rows @ fit.solution.estimate + np.average(fit.rows.offset, weights=fit.rows.frequency)
+        eta = eta if fit.link == "probit" else np.where(eta > 0, eta, np.nan)
+        means, slopes = fit.distribution.mean(eta), fit.distribution.slope(eta)[:, None] * rows
+        estimates, contrasts = means[1::2] - means[::2], slopes[1::2] - slopes[::2]
+    else:
+        contrasts = moved[:, fit.design.estimable] @ fit.design.to_coefficients
+        estimates = contrasts @ fit.solution.estimate
+    unknown = fit.design.beyond_the_data(moved, empty_combinations(fit)) | ~contrasts.any(axis=1)
+    return np.where(unknown, np.nan, estimates), contrasts
+
+
+def _limits(fit: "Regression", estimates: Floats, contrasts: Floats) -> tuple[Floats, Floats]:
+    """Of the same kind as the coefficients' intervals, so that a sentence agrees with the table."""
+    if fit.ci == "profile" and fit.link not in OPAQUE_LINKS and not fit.exact_fit and len(contrasts):
+        return fit.surface.limits(contrasts, critical_value(fit.level, np.inf) ** 2 * fit.dispersion)
+    margin = critical_value(fit.level, fit.wald_df) * fit.std_errors(contrasts)
+    return estimates - margin, estimates + margin

@@ -1,5 +1,5 @@
 import sys
 
-from mvreport.cli import main
+from mvreport.cli import program
 
-sys.exit(main())
+sys.exit(program())

@@ -1,5 +1,6 @@
 """The `mvreport` command. Nothing heavy is imported until the arguments are known to be good."""
 
+import gc
 import io
 import os
 import sys
@@ -9,6 +10,14 @@ from mvreport.cli.parser import make_parser
 from mvreport.errors import explained
 
 INTERRUPTED = 130
+
+
+def program() -> int:
+    """`main`, as a process of its own. Seeking garbage among the imports would take a sixth of a short run."""
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -16,7 +16,7 @@ from mvreport.progress import stage
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
-PRINT_DPI = 250
+SCREEN_DPI, PRINT_DPI = 150, 250
 # Text is measured in DejaVu Sans, which comes with matplotlib on every machine, and shown in the reader's
 # own fonts, which cover every script and are narrower, so that nothing can be clipped.
 MEASURED_FONT = "DejaVu Sans"
@@ -127,7 +127,14 @@ class Picture:
         saved = io.StringIO()
         with stage("Drawing figures"), house_style():
             blank = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-            self._drawn().savefig(saved, format="svg", dpi=150, metadata=blank)
+            canvas = self._drawn()
+            if canvas is self.figure:
+                canvas.savefig(saved, format="svg", dpi=SCREEN_DPI, metadata=blank)
+            else:  # savefig draws twice, to hand a figure back as it was, which ours do not need
+                from matplotlib.backends.backend_svg import FigureCanvasSVG
+
+                canvas.dpi = SCREEN_DPI
+                FigureCanvasSVG(canvas).print_svg(saved, metadata=blank)  # type: ignore[no-untyped-call]
         drawing = saved.getvalue()
         drawing = drawing[drawing.index("<svg") :]
         drawing = re.sub(f"(style=\"[^\"]*)'{MEASURED_FONT}'", rf"\1{SHOWN_FONTS}", drawing)

@@ -27,6 +27,11 @@ class Spot:
     """The end of the column's longest tail, whose width puts this cell's point under the others."""
 
     @property
+    def blank_padding(self) -> str:
+        """The padding as spaces as wide as a point and as a digit."""
+        return "".join("\u2008" if sign == "." else "\u2007" for sign in self.padding)
+
+    @property
     def wraps(self) -> bool:
         return max(map(len, self.lines)) > WRAPS_FROM
 

@@ -77,6 +77,10 @@
   <w:style w:type="character" w:customStyle="1" w:styleId="SmallGraph">
     <w:name w:val="Small Graph"/><w:rPr><w:color w:val="4F9AC6"/></w:rPr>
   </w:style>
+  <w:style w:type="character" w:customStyle="1" w:styleId="VerbatimChar">
+    <w:name w:val="Verbatim Char"/>
+    <w:rPr><w:rFonts w:ascii="Consolas" w:hAnsi="Consolas"/><w:sz w:val="18"/></w:rPr>
+  </w:style>
   <w:style w:type="table" w:default="1" w:styleId="Table">
     <w:name w:val="Table"/><w:basedOn w:val="TableNormal"/><w:qFormat/>
     <w:tblPr>

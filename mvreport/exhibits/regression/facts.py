@@ -1,0 +1,131 @@
+"""What the sentences of a regression report need beyond the result itself."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import pandas as pd
+
+from mvreport.analysis.regression import Regression
+from mvreport.analysis.regression.associations import (
+    LOGARITHMS,
+    OPAQUE_LINKS,
+    Association,
+    association,
+    predictor_tests,
+)
+from mvreport.exhibits import formats, style
+from mvreport.exhibits.regression import naming, summaries
+
+MOST_TOLD = 3
+
+
+@dataclass
+class Facts:
+    fit: Regression
+
+    def __post_init__(self) -> None:
+        fit = self.fit
+        self.name, self.term = partial(naming.name_of, fit), partial(naming.term_name, fit)
+        self.coefficient, self.step = partial(naming.coefficient_name, fit), partial(naming.step_text, fit)
+        self.value, self.exponent, self.ratio = naming.value_text, naming.exponent, naming.ratio_text
+        self.amount = partial(naming.amount, write=formats.significant)
+        self.short = partial(style.short, width=naming.LONGEST_NAME)
+        self.outcome, self.unit = naming.outcome_name(fit), naming.outcome_unit(fit)
+        self.is_probability = naming.is_probability(fit)
+
+    @property
+    def measure(self) -> str:
+        """What a change is told in: one of the result's ratios, `geometric`, `probability` or `mean`."""
+        if self.fit.ratio_name:
+            return self.fit.ratio_name
+        if self.fit.distribution.linear and self.fit.outcome.transform in LOGARITHMS:
+            return "probability" if self.is_probability else "geometric"
+        return "probability" if self.is_probability else "mean"
+
+    @property
+    def log_scale(self) -> float | None:
+        """Where changes are told as ratios, what turns one into the ratio's natural logarithm."""
+        if self.measure == "geometric":
+            return math.log(LOGARITHMS[str(self.fit.outcome.transform)])
+        return 1.0 if self.fit.ratio_name else None
+
+    @property
+    def at_typical(self) -> bool:
+        return self.fit.link in OPAQUE_LINKS
+
+    @cached_property
+    def predictors(self) -> pd.DataFrame:
+        return predictor_tests(self.fit)
+
+    @cached_property
+    def told(self) -> list[Association]:
+        found = (association(self.fit, name) for name in self.predictors.index[:MOST_TOLD])
+        return [each for each in found if each.changes]
+
+    @property
+    def untold(self) -> pd.Series:
+        """The p-values of the predictors that get no sentence of their own."""
+        return self.predictors["p_value"].drop([each.variable.name for each in self.told])
+
+    @property
+    def conditional(self) -> list[str]:
+        """The predictors whose own coefficients hold only at one value of something."""
+        info = self.fit.coefficient_info
+        labels = [label for label, each in info.items() if each.parts and label not in self.fit.aliased]
+        names = (
+            name
+            for label in labels
+            if not naming.is_overall(self.fit, label)
+            for name in info[label].variables
+        )
+        variables = self.fit.variables
+        return [name for name in dict.fromkeys(names) if variables[name].partners or variables[name].curved]
+
+    @property
+    def impossible_probabilities(self) -> int:
+        """The rows for which a straight line predicts a 0/1 outcome outside 0 to 1."""
+        fit = self.fit
+        if not fit.distribution.linear or not ((fit.rows.y == 0) | (fit.rows.y == 1)).all():
+            return 0
+        return round(fit.rows.frequency @ (abs(fit.fitted - 0.5) > 0.5 + 1e-9))
+
+    @property
+    def mean(self) -> float:
+        """Of the outcome, per unit of any exposure."""
+        rows, exposure = self.fit.rows, self.fit.outcome.exposure
+        size = rows.frequency @ rows.columns[exposure] if exposure else rows.weights.sum()
+        return float((rows.frequency if exposure else rows.weights) @ rows.y / size)
+
+    @property
+    def events(self) -> int:
+        return round(self.fit.rows.frequency @ self.fit.rows.y)
+
+    @property
+    def model_test(self) -> tuple[str, float, str]:
+        return summaries.model_test(self.fit)
+
+    @property
+    def baseline(self) -> pd.Series:
+        """The intercept and its limits as means."""
+        limits = self.fit.distribution.mean(
+            self.fit.coefficients.iloc[0][["estimate", "ci_low", "ci_high"]].to_numpy()
+        )
+        return pd.Series([limits[0], *sorted(limits[1:])], ["estimate", "ci_low", "ci_high"])
+
+    @property
+    def has_references(self) -> bool:
+        return any(part.reference for each in self.fit.coefficient_info.values() for part in each.parts)
+
+    @property
+    def without_reference(self) -> str | None:
+        """The category that stands in for a missing intercept."""
+        return next((term.label for term in self.fit.terms if term.contrasts == (False,)), None)
+
+    def limits(self, low: float, high: float, lower: bool, unit: str) -> str:
+        """The interval of a difference that is told by its size, as "lower" or "higher"."""
+        unit = unit if naming.is_money(unit) else ""
+        if low < 0 < high:
+            return f"{self.amount(-low, unit)} lower to {self.amount(high, unit)} higher"
+        near, far = (-high, -low) if lower else (low, high)
+        return f"{self.amount(near, unit)} to {self.amount(far, unit)}"

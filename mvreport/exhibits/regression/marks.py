@@ -1,0 +1,62 @@
+"""Ways to draw many rows with few marks."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mvreport.analysis.columns import Floats
+from mvreport.exhibits import formats, style
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
+
+BINS = 20
+GRID = (70, 50)
+
+
+def binned_means(x: Floats, y: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The means of x and y at each value of x, or if it has many, in groups of about equal size."""
+    sample = x[:: 1 + len(x) // 20_000]
+    edges = np.unique(sample)
+    if len(edges) > 1.5 * BINS:
+        edges = np.unique(np.quantile(sample, np.arange(BINS) / BINS, method="lower"))
+    bins = np.searchsorted(edges[1:], x, side="right")
+    size = np.bincount(bins, weights)
+    across, up = (np.bincount(bins, weights * each)[size > 0] / size[size > 0] for each in (x, y))
+    return across, up
+
+
+def cloud(axes: "Axes", x: Floats, y: Floats) -> None:
+    """A point a row, or for many rows a grid in which even one row shows."""
+    if len(x) <= style.MOST_POINTS:
+        axes.plot(x, y, "o", color=style.BLUE, markersize=3.8, alpha=0.5, markeredgewidth=0)
+        return
+    spans = [(each.min(), np.ptp(each) or 1.0) for each in (x, y)]
+    across, up = (
+        ((each - low) * ((size - 1e-6) / span)).astype(np.intp)
+        for each, (low, span), size in zip((x, y), spans, GRID, strict=True)
+    )
+    counts = np.bincount(up * GRID[0] + across, minlength=GRID[0] * GRID[1]).reshape(GRID[::-1])
+    shades = np.log(np.where(counts > 0, counts, np.nan))
+    top = np.nanmax(shades) + 0.1
+    left, right, bottom, upper = (end for low, span in spans for end in (low, low + span))
+    axes.imshow(
+        shades,
+        cmap=style.SEQUENTIAL,
+        vmin=-0.4 * top,
+        vmax=top,
+        origin="lower",
+        aspect="auto",
+        interpolation="none",
+        extent=(left, right, bottom, upper),
+    )
+    axes.use_sticky_edges = False
+    axes.autoscale()
+
+
+def plain_numbers(axis: "Axis") -> None:
+    """Thousands separators, as in the tables, but not in years."""
+    low, high = axis.get_view_interval()
+    if 10_000 <= max(abs(low), abs(high)) < 1e9 and high - low > 10:
+        axis.set_major_formatter(lambda value, _: formats.exact(round(value, 6)))

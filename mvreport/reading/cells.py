@@ -15,48 +15,14 @@ from mvreport.reading.dates import Dates, looks_like_date
 from mvreport.reading.numerals import Numbers, form_of
 
 MISSING = frozenset(
-    [
-        "NA",
-        "N/A",
-        "n/a",
-        "N.A.",
-        "n.a.",
-        "NaN",
-        "nan",
-        "-NaN",
-        "-nan",
-        "<NA>",
-        "NaT",
-        "NULL",
-        "null",
-        "\\N",
-        "#N/A",
-        "#NA",
-        "#DIV/0!",
-        "#VALUE!",
-        "#REF!",
-        "#NAME?",
-        "#NUM!",
-        "#NULL!",
-    ]
+    {"NA", "N/A", "n/a", "N.A.", "n.a.", "NaN", "nan", "-NaN", "-nan", "<NA>", "NaT", "NULL", "null", "\\N"}
+    | {"#N/A", "#NA", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
 )
-MISSING_NUMBER = MISSING | {
-    "na",
-    "Na",
-    "N/a",
-    "NAN",
-    "Nan",
-    "Null",
-    "None",
-    "none",
-    "missing",
-    "Missing",
-    ".",
-    "?",
-}
+MISSING_NUMBER = MISSING | {"na", "Na", "N/a", "NAN", "Nan", "Null", "None", "missing", "Missing", ".", "?"}
 """These could be labels, but among numbers or dates they mean missing."""
 _SAMPLE = 300
-_MOST_STEPS = 12
+MOST_STEPS = 12
+"""A rating scale has no more; a measurement usually has."""
 _BAND = re.compile(
     r"(?:>=?|≥|over|more than) ?(\d+)|(\d+) ?(?:\+|(?:or|and) \w+|(?:[-–]|to) ?\d+)", re.IGNORECASE
 )
@@ -90,7 +56,7 @@ class Cells:
         return Cells(moves[self.codes], distinct.tolist())
 
     def without(self, markers: Collection[str]) -> "Cells":
-        if frozenset(markers).isdisjoint(self.distinct):
+        if not markers or frozenset(markers).isdisjoint(self.distinct):
             return self
         return self.respelt([None if cell in markers else cell for cell in self.distinct])
 
@@ -107,7 +73,7 @@ class Cells:
 
     def merged(self, only_answers: bool) -> "Cells":
         """With one spelling for labels that look alike: all of them, or just yes, no, true and false."""
-        if only_answers and len(self.distinct) > 2 * _MOST_STEPS:
+        if only_answers and len(self.distinct) > 2 * MOST_STEPS:
             return self
         letters = {cell.casefold() for cell in self.distinct} in ({"y", "n"}, {"t", "f"})
         spellings = list(self.distinct)
@@ -124,7 +90,7 @@ class Cells:
     def _mostly(self, readable: NDArray[np.bool_]) -> bool:
         good, odd = int(readable.sum()), int((~readable).sum())
         by_rows = 2 * self.counts[readable].sum() >= self.counts.sum()
-        return bool(by_rows and good >= min(odd, 2) and good) or good > max(odd, _MOST_STEPS // 2)
+        return bool(by_rows and good >= min(odd, 2) and good) or good > max(odd, MOST_STEPS // 2)
 
     def as_numbers(self, mark: str | None = None) -> Numbers | None:
         """The numbers, if that is what the column holds, perhaps with some stray cells."""
@@ -147,10 +113,10 @@ class Cells:
         """Whether these are a few counts and then bands above them, as in 1, 2, 3-5, 6+."""
         steps = values[~np.isnan(values)]
         if (
-            len(values) > _MOST_STEPS
+            len(values) > MOST_STEPS
             or len(steps) == len(values)
             or steps.min() > 1
-            or steps.max() > _MOST_STEPS
+            or steps.max() > MOST_STEPS
         ):
             return False
         bands = [_BAND.fullmatch(self.distinct[at]) for at in np.flatnonzero(np.isnan(values))]

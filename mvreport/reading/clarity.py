@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mvreport.errors import MvreportError, quoted
-from mvreport.reading.cells import MISSING_NUMBER, Cells
+from mvreport.reading.cells import MISSING_NUMBER, MOST_STEPS, Cells
 from mvreport.reading.dates import Dates
 from mvreport.reading.numerals import Numbers, form_of
 from mvreport.reading.source import place_of, source_of
@@ -14,8 +14,8 @@ _MOST_SHOWN = 5
 _MOST_LABELS = 50_000  # Beyond this a column names rows; no analysis takes it as a category.
 _MOST_DOSES = 10
 _IN_PANDAS = {
-    "number": "convert the column with pd.to_numeric",
-    "date": "convert the column with pd.to_datetime",
+    "number": 'convert the column with pd.to_numeric(…, errors="coerce")',
+    "date": 'convert the column with pd.to_datetime(…, errors="coerce")',
     "category": 'convert the column with .astype("category")',
     "caseless": "respell them with .replace()",
 }
@@ -23,16 +23,29 @@ _IN_PANDAS = {
 
 def require_clear(frame: pd.DataFrame, column: str) -> None:
     """Refuse a column that an analysis would misread: stray cells, or values that read two ways."""
+    cells = _text_cells(frame, column)
+    if cells and (doubt := _Doubts(frame, column).first(cells)):
+        raise MvreportError(f"Column {quoted(column)} {doubt}")
+
+
+def meant_as_numbers(frame: pd.DataFrame, column: str) -> bool:
+    """Whether a column is text only for its stray cells, its units, or numbers that read two ways."""
+    try:
+        cells = _text_cells(frame, column)
+    except MvreportError:
+        return False
+    filled = cells and cells.tidied().without(MISSING_NUMBER)
+    return bool(filled and not filled.as_dates() and (filled.as_numbers() or _has_units(filled)))
+
+
+def _text_cells(frame: pd.DataFrame, column: str) -> Cells | None:
     dtype = frame[column].dtype
     if isinstance(dtype, pd.CategoricalDtype) or dtype.kind not in "OUS":
-        return
+        return None
     try:
-        cells = Cells.of(frame[column])
+        return Cells.of(frame[column])
     except TypeError:
         raise MvreportError(f"Column {quoted(column)} holds lists or records, not single values.") from None
-    doubt = _Doubts(frame, column).first(cells)
-    if doubt:
-        raise MvreportError(f"Column {quoted(column)} {doubt}")
 
 
 class _Doubts:
@@ -44,6 +57,10 @@ class _Doubts:
         if dates := filled.as_dates():
             return self._unread(filled, dates, "date")
         if numbers := filled.as_numbers():
+            # In memory, a few plain whole numbers were made text to serve as labels.
+            steps = len(cells.distinct) <= MOST_STEPS and all(map(float.is_integer, numbers.values))
+            if steps and filled is cells and not numbers.changes():
+                return None
             return self._unread(filled, numbers, "number")
         if _has_units(filled):
             return (
@@ -58,8 +75,9 @@ class _Doubts:
         if len(cells.distinct) <= _MOST_LABELS and (twins := cells.twins()):
             pairs = "; ".join(" and ".join(self._cell(cells, at) for at in group[:3]) for group in twins[:3])
             return (
-                f"has labels that differ only in case, spacing or a full stop: {pairs}. If they mean the same, "
-                f"{self._remedy('caseless')}. If they differ, {self._remedy('category')}."
+                f"has labels that differ only in case, spacing or a full stop: {pairs}. "
+                f"If they mean the same, {self._remedy('caseless')}. "
+                f"If they differ, {self._remedy('category')}."
             )
         return None
 
@@ -102,7 +120,10 @@ class _Doubts:
 
 def twofold_advice(cell: str, kind: str) -> str:
     if kind == "date":
-        return f'Nothing shows whether {cell} has the day or the month first. Set the option dates to "dmy" or "mdy".'
+        return (
+            f"Nothing shows whether {cell} has the day or the month first. "
+            'Set the option dates to "dmy" or "mdy".'
+        )
     return (
         f"Nothing shows whether {cell} has decimals or thousands. "
         'Set the option decimal to the decimal mark of the file, "." or ",".'

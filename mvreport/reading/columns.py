@@ -1,5 +1,6 @@
 """A grid's columns, named and typed."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
@@ -13,48 +14,52 @@ from mvreport.reading.clarity import twofold_advice
 from mvreport.reading.dates import Dates
 from mvreport.reading.frames import require_distinct
 from mvreport.reading.layout import Grid, counted, empty_note
-from mvreport.reading.numerals import EXACT_BELOW, Numbers
+from mvreport.reading.numerals import DECIMAL_COMMA, EXACT_BELOW, Numbers, agreed
 from mvreport.reading.options import Options
 from mvreport.reading.source import annotate
 from mvreport.text import loose
 
+_NO_NAME = re.compile(r"|Unnamed: [\d.]+")
 _TEXT = pd.Series(["text"]).dtype
 
 
 def typed_frame(grid: Grid, options: Options, notes: list[str]) -> pd.DataFrame:
-    columns = _named(grid, notes)
-    typing = _Typing(grid, options, columns)
-    frame = pd.DataFrame({name: typing.column(name, column) for name, column in columns.items()}, copy=False)
+    frame = _named(grid, notes)
+    typing = _Typing(grid, options, frame)
+    for name, column in frame.items():
+        if (typed := typing.column(name, column)) is not column:
+            frame[name] = typed
     notes += [sentence.replace("{}", listed(names), 1) for sentence, names in typing.changes.items()]
-    if missing := sum(
-        int(column.isna().sum()) for _, column in frame.items() if column.dtype.kind not in "iu"
-    ):
-        notes.append(
-            f"{counted(missing, 'cell')} in the file {'is' if missing == 1 else 'are'} empty or marked as missing."
-        )
+    if missing := np.count_nonzero(frame.isna()):
+        verb = "is" if missing == 1 else "are"
+        notes.append(f"{counted(int(missing), 'cell')} in the file {verb} empty or marked as missing.")
     for what, by_column in (("labels", grid.labels), ("units", typing.units)):
         if by_column:
             annotate(frame, what, by_column)
     return frame
 
 
-def _named(grid: Grid, notes: list[str]) -> dict[str, pd.Series]:
+def _named(grid: Grid, notes: list[str]) -> pd.DataFrame:
     names = list(map(tidy_text, grid.header))
-    unnamed = [at for at, name in enumerate(names) if not name or name == f"Unnamed: {at}"]
+    unnamed = [at for at, name in enumerate(names) if _NO_NAME.fullmatch(name)]
     dropped = {
-        at for at in unnamed if not any(str(cell).strip() for cell in grid.columns[at].dropna().unique())
+        at for at in unnamed if not any(str(cell).strip() for cell in grid.table[at].dropna().unique())
     }
     notes += empty_note(sum(any(names[:at]) and any(names[at:]) for at in dropped), "column")
     for at in (at for at in unnamed if at not in dropped):
         first = dropped.issuperset(range(at))
-        if first and _is_counter(grid.columns[at]) and len(names) - len(dropped) > 1:
-            notes.append("The unnamed first column, which only numbers the rows, was left out.")
+        if first and _is_counter(grid.table[at]) and len(names) - len(dropped) > 1:
+            notes.append(f"Column {at + 1} has no name and only numbers the rows, so it was left out.")
             dropped.add(at)
         else:
             names[at] = "row" if first and "row" not in names else f"column {at + 1}"
             notes.append(f"Column {at + 1} has no name and is called {quoted(names[at])} here.")
     require_distinct(f"\0{at}" if at in dropped else name for at, name in enumerate(names))
-    return {name: grid.columns[at] for at, name in enumerate(names) if at not in dropped}
+    frame = grid.table.copy(deep=False)
+    for at in dropped:
+        del frame[at]
+    frame.columns = [name for at, name in enumerate(names) if at not in dropped]
+    return frame
 
 
 def _is_counter(column: pd.Series) -> bool:
@@ -66,16 +71,18 @@ def _is_counter(column: pd.Series) -> bool:
 
 
 class _Typing:
-    def __init__(self, grid: Grid, options: Options, columns: dict[str, pd.Series]) -> None:
+    def __init__(self, grid: Grid, options: Options, frame: pd.DataFrame) -> None:
         self.grid, self.options = grid, options
         self.changes: dict[str, list[str]] = defaultdict(list)
         self.units: dict[str, str] = {}
-        self.types = {_find(name, columns): kind for name, kind in options.types.items()}
-        self.cells = {
-            name: Cells.of(column).tidied().without(options.na or ())
-            for name, column in columns.items()
-            if _is_text(column) or (self.types.get(name) == "date" and column.dtype.kind != "M")
+        self.types = {_find(name, frame.columns): kind for name, kind in options.types.items()}
+        self.written = {
+            name: Cells.of(frame[name])
+            for name, dtype in frame.dtypes.items()
+            if (dtype.kind == "O" and _is_text(frame[name]))
+            or (self.types.get(name) == "date" and dtype.kind != "M")
         }
+        self.cells = {name: cells.tidied().without(options.na or ()) for name, cells in self.written.items()}
         self.filled = {name: cells.without(MISSING_NUMBER) for name, cells in self.cells.items()}
         # What one column shows about decimal marks or the order of dates decides for the others.
         self.numbers = {
@@ -83,13 +90,15 @@ class _Typing:
         }
         self.dates = {name: cells.as_dates(options.dates) for name, cells in self.filled.items()}
         self.mark = (
-            options.decimal or grid.mark or _agreed(each.own_mark for each in self.numbers.values() if each)
+            options.decimal or grid.mark or agreed(each.own_mark for each in self.numbers.values() if each)
         )
-        self.order = options.dates or _agreed(each.own_order for each in self.dates.values() if each)
+        self.order = options.dates or agreed(each.own_order for each in self.dates.values() if each)
 
     def column(self, name: str, column: pd.Series) -> Any:
         kind = self.types.get(name)
         if name not in self.cells:
+            if self.grid.mark == "," and column.dtype.kind == "f" and (column % 1 > 0).any():
+                self.changes[DECIMAL_COMMA].append(name)
             return self._already_typed(column, kind)
         cells = self.filled[name]
         if (
@@ -108,7 +117,7 @@ class _Typing:
             values = cells.spread(numbers.values)
             whole = numbers.whole and (np.abs(values) < EXACT_BELOW).all()
             return self._already_typed(pd.Series(values.astype(np.int64) if whole else values), None)
-        return self._labels(name, kind)
+        return self._labels(name, kind, column)
 
     def _dates(self, name: str, kind: str | None) -> Dates | None:
         dates = self.dates[name]
@@ -141,17 +150,18 @@ class _Typing:
         return True
 
     def _already_typed(self, column: pd.Series, kind: str | None) -> pd.Series:
-        if column.dtype.kind == "f":
-            column = column.astype(np.float64) if column.dtype != np.float64 else column
+        if column.dtype.kind == "f" and column.dtype != np.float64:
+            column = column.astype(np.float64)
         if column.dtype.kind in "iuf" and self.options.na:
             absent = column.isin(Numbers(sorted(self.options.na), self.mark).values)
             column = column.mask(absent) if absent.any() else column
         return column.astype("category") if kind in ("category", "caseless") else column
 
-    def _labels(self, name: str, kind: str | None) -> Any:
+    def _labels(self, name: str, kind: str | None, column: pd.Series) -> Any:
         cells, na = self.cells[name], self.options.na
         if na is None:
-            cells = cells.without(MISSING - {"NA"} if cells.has_doubtful_na() else MISSING)
+            doubtful = cells.has_doubtful_na() and self.grid.may_hold_code_na()
+            cells = cells.without(MISSING - {"NA"} if doubtful else MISSING)
         if not cells.distinct:
             return np.full(len(cells.codes), np.nan)
         if kind is None and all(cell.lower() in ("true", "false") for cell in cells.distinct):
@@ -165,11 +175,13 @@ class _Typing:
             return pd.Categorical.from_codes(cells.codes, cells.distinct).reorder_categories(
                 _in_order(cells.distinct)
             )
+        if cells is self.written[name] and column.dtype == _TEXT:
+            return column
         return pd.Series(cells.spread(pd.array(cells.distinct, dtype=_TEXT)), dtype=_TEXT)
 
 
 def _is_text(column: pd.Series) -> bool:
-    if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind != "O":
+    if isinstance(column.dtype, pd.CategoricalDtype):
         return False
     return bool(column.dtype != object or pd.api.types.infer_dtype(column) in ("string", "empty"))
 
@@ -178,11 +190,6 @@ def _in_order(labels: list[str]) -> list[str]:
     """Numbers by size, then words as in a dictionary."""
     sizes = dict(zip(labels, np.nan_to_num(Numbers(labels).values, nan=np.inf), strict=True))
     return sorted(labels, key=lambda label: (sizes[label], label.casefold(), label.swapcase()))
-
-
-def _agreed(opinions: Iterable[str | None]) -> str | None:
-    given = set(opinions) - {None}
-    return given.pop() if len(given) == 1 else None
 
 
 def _find(name: str, names: Iterable[str]) -> str:

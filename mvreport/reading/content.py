@@ -13,7 +13,7 @@ from typing import BinaryIO
 from charset_normalizer import from_bytes
 
 from mvreport.errors import MvreportError, quoted, unknown
-from mvreport.reading.memory import require_room
+from mvreport.reading.memory import NUMBER_BYTES, require_room
 
 _BLOCK = 2**18  # Stays in the processor's cache through several passes.
 _PACKERS = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ": "lzma"}
@@ -45,8 +45,11 @@ class Content:
                 yield block + stream.readline()
 
     def sha256(self) -> str:
+        digest = hashlib.sha256()
         with self.open() as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+            while block := stream.read(4 * _BLOCK):
+                digest.update(block)
+        return digest.hexdigest()
 
 
 def find(path: str | os.PathLike[str]) -> Content:
@@ -80,8 +83,9 @@ def unpack(content: Content) -> Content:
         return content
     with content.open() as packed, import_module(packer).open(packed) as stream:
         # Judging the whole by its start refuses a huge expansion without unpacking it.
-        sample = len(stream.read(2**23))
-        require_room(content.name, 2 * sample * content.size / packed.tell())
+        sample = stream.read(2**22)
+        cells = sum(map(sample.count, b",;\t|\n"))
+        require_room(content.name, (len(sample) + NUMBER_BYTES * cells) * content.size / packed.tell())
         stream.seek(0)
         return _gathered(content.name, stream)
 
@@ -112,11 +116,13 @@ def _encoding(content: Content) -> str:
     # the last line end of a wide encoding.
     sample = next((block for block in content.blocks() if not block.isascii()), b"")
     sample += bytes(-len(sample) % 4)
-    # Judging how natural the text looks goes wrong on short tables, so only validity counts.
-    matches = from_bytes(sample, cp_isolation=list(_ENCODINGS), threshold=99, preemptive_behaviour=False)
-    if not matches:
+    # Scoring how natural the text looks goes wrong on short tables, so the last three settings turn it off.
+    match = from_bytes(
+        sample, cp_isolation=list(_ENCODINGS), preemptive_behaviour=False, steps=1, chunk_size=1, threshold=99
+    ).best()
+    if match is None:
         raise undecodable(content)
-    return min((match.encoding for match in matches), key=list(_ENCODINGS).index)
+    return match.encoding
 
 
 def undecodable(content: Content) -> MvreportError:

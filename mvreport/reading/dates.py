@@ -12,7 +12,10 @@ _MONTHS = {name[:size]: f"{at:02}" for at, name in enumerate(_NAMES.split(), 1) 
 _SHAPE = str.maketrans("012345678", "999999999")
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _DAY, _MONTH, _YEAR = r"(?P<d>99?)(?:st|nd|rd|th|\.)?", r"(?P<m>[a-z]{3,9})\.?", r"(?P<y>9999|99)"
-_TIME = r"(?:(?:t|,? +)(?P<hour>99?)(?P<rest>:99(?::99(?:\.9+)?)?) ?(?P<half>[ap]m)? ?(?P<zone>z|utc|gmt|[-+]99(?::?99)?)?)?"
+_TIME = (
+    r"(?:(?:t|,? +)(?P<hour>99?)(?P<rest>:99(?::99(?:\.9+)?)?) ?(?P<half>[ap]m)?"
+    r" ?(?P<zone>z|utc|gmt|[-+]99(?::?99)?)?)?"
+)
 _PATTERNS = [
     re.compile(_WEEKDAY + date + _TIME, re.IGNORECASE)
     for date in (

@@ -2,8 +2,9 @@
 
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mvreport.errors import MvreportError, quoted
-from mvreport.reading.cells import MISSING_NUMBER, tidy_text
+from mvreport.reading.cells import MISSING, MISSING_NUMBER, tidy_text
 from mvreport.reading.content import Content, as_utf8, undecodable
 from mvreport.reading.layout import (
     HEAD_ROWS,
@@ -22,22 +23,34 @@ from mvreport.reading.layout import (
     empty_note,
     extent,
     find_header,
-    holds_values,
     usual_length,
 )
 from mvreport.reading.memory import NUMBER_BYTES, TEXT_BYTES, require_room
-from mvreport.reading.numerals import EXACT_BELOW, decimal_mark, form_of
+from mvreport.reading.numerals import EXACT_BELOW, agreed, forms_of
 from mvreport.reading.options import Options
-from mvreport.reading.records import Shape, audit, find_separator, lines_of, records, require_closed
+from mvreport.reading.records import (
+    Lines,
+    Shape,
+    Survey,
+    audit,
+    find_separator,
+    lines_of,
+    records,
+    require_closed,
+    survey,
+)
 from mvreport.text import loose
 
 _OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
 _EXACT_FLOATS = {"float_precision": "round_trip"} if _OLD_PANDAS else {}
 _HEAD_BYTES = 2**17
+_LONE_CR = re.compile(rb"\r(?=[^\n])")
 
 
 def read_delimited(content: Content, options: Options, notes: list[str], pool: Executor) -> Grid:
     content = as_utf8(content, options.encoding, notes)
+    if _LONE_CR.search(content.part(0, _HEAD_BYTES)):  # pandas miscounts lines that end so.
+        content = Content(content.name, _LONE_CR.sub(b"\n", content.part(0, -1)))
     try:
         return _Table(content, options, notes).read(pool)
     except UnicodeDecodeError:
@@ -45,6 +58,8 @@ def read_delimited(content: Content, options: Options, notes: list[str], pool: E
 
 
 class _Table:
+    """A file's layout, as its first lines show it."""
+
     def __init__(self, content: Content, options: Options, notes: list[str]) -> None:
         self.content, self.options, self.notes = content, options, notes
         lines = _first_lines(content, options.skip or 0)
@@ -52,71 +67,76 @@ class _Table:
         if declared:
             lines[0] = "\n"
         sep = options.sep or (declared[1] if declared else find_separator(lines[options.skip or 0 :]))
-        head = list(records(lines, sep))
+        spaced = sep == " " or any(f"{sep} " in line or line[0] == " " for line in lines)
+        head = list(records(lines, sep, spaced))
         rows = [list(map(tidy_text, fields)) for _, fields, _ in head]
+        if _has_row_names(rows, lines, sep):
+            rows[0].insert(0, "")
         at = find_header(content.name, rows, [number for number, _, _ in head], options, notes)
         for number, _, written in head[: min(at + 1, len(head) - 1) or 1]:
             require_closed(number, written, sep)
         self.first_line = head[at][0] + len(head[at][2])
-        self.header, self.body = rows[at], [row for row in rows[at + 1 :] if any(row)]
-        if usual_length(self.body) == len(self.header) + 1 and _has_row_names(self.body, head[at:]):
-            self.header = ["", *self.header]
-        named = extent(self.header)
-        padded = usual_length(row for row in self.body if extent(row) <= len(self.header))
-        self.shape = Shape(sep, at, named, max(named, padded))
-        self.header = (self.header + [""] * padded)[: self.shape.width]
+        body = [row for row in rows[at + 1 :] if any(row)]
+        named = extent(rows[at])
+        width = max(named, usual_length(row for row in body if extent(row) <= len(rows[at])))
+        self.shape = Shape(sep, spaced, at, named, width)
+        self.header = (rows[at] + [""] * width)[:width]
         self.head_separators = sum(line.count(sep) for line in islice(lines_of(content), self.first_line - 1))
-        self.mark = options.decimal or decimal_mark(form_of(cell) for row in self.body for cell in row)
-        self.numeric = [holds_values(self._sample(place)[:20]) for place in range(self.shape.width)]
-        row_bytes = sum(NUMBER_BYTES if each else TEXT_BYTES // 2 for each in self.numeric)
+        self.quotes_codes = any(re.search('"[A-Z]{2}"', line) for line in lines[self.first_line - 1 :])
+        self.samples = [_Sample.of(row[place] for row in body if place < len(row)) for place in range(width)]
+        self.mark = options.decimal or agreed(mark for each in self.samples for mark in each.marks)
+        row_bytes = sum(NUMBER_BYTES if each.numeric else TEXT_BYTES // 2 for each in self.samples)
         require_room(content.name, row_bytes * content.size * len(head) / sum(map(len, lines)))
 
     def read(self, pool: Executor) -> Grid:
-        survey = pool.submit(_survey, self.content, self.shape.sep)
-        markers = ["", *MISSING_NUMBER, *(self.options.na or ())]
-        inferred = {
-            "na_values": {place: markers if each else [""] for place, each in enumerate(self.numeric)}
+        whole = any(each.whole for each in self.samples)
+        surveying = pool.submit(survey, self.content, self.shape.sep, whole)
+        markers = {
+            place: ["", *each.markers, *(self.options.na or ())] for place, each in enumerate(self.samples)
         }
-        every, checked = range(self.shape.width), None
+        checked = None
         try:
-            columns = self._parse(**inferred)
+            table = self._parse(na_values=markers)
         except (pd.errors.ParserError, pd.errors.ParserWarning):
             checked = audit(self.content, self.shape, self.options.drop_lines)
-            columns = self._parse(usecols=every, **inferred)
-        separators, quotes, padded_codes = survey.result()
-        if again := [place for place in every if self._needs_text(place, columns[place], padded_codes)]:
-            columns.update(self._parse(usecols=again, dtype=str, na_values=[""]))
-        count = len(columns[0])
+            table = self._parse(usecols=list(markers), na_values=markers)
+        seen = surveying.result()
+        if again := [place for place, column in table.items() if self._needs_text(place, column, seen)]:
+            table[again] = self._parse(usecols=again, dtype=str, na_values=[""])
         lines, empty = (
             checked
-            or self._plain_lines(list(columns.values()), separators, quotes)
+            or self._plain_lines(table, seen)
             or audit(self.content, self.shape, self.options.drop_lines)
         )
-        if len(lines) != count:
+        if len(lines) != len(table):
             raise MvreportError(
                 f"{quoted(self.content.name)} changed while it was read, or has stray quotes."
             )
         if empty.any():
             self.notes += empty_note(int(np.trim_zeros(empty, "b").sum()), "line")
-            columns = {place: self._rows(place, column, ~empty) for place, column in columns.items()}
+            table, lines = self._filled(table, empty), lines[~empty]
         # Only with semicolons, which go with decimal commas, can 1.234 throughout be in doubt.
-        mark = self.mark or (
-            "."
-            if self.shape.sep != ";"
-            and any(each.dtype.kind == "f" and (each % 1 > 0).any() for each in columns.values())
-            else None
+        points = self.shape.sep != ";" and any(
+            each.fractions and dtype.kind == "f"
+            for each, dtype in zip(self.samples, table.dtypes, strict=True)
         )
-        return Grid(self.header, list(columns.values()), lines[~empty], mark=mark)
+        return Grid(
+            self.header,
+            table,
+            lines,
+            mark=self.mark or ("." if points else None),
+            # R quotes its labels, and leaves a missing one bare.
+            may_hold_code_na=lambda: (
+                not self.quotes_codes or any(b'"NA"' in each for each in self.content.blocks())
+            ),
+        )
 
-    def _sample(self, place: int) -> list[str]:
-        return [row[place] for row in self.body if place < len(row) and row[place]]
-
-    def _parse(self, **settings: Any) -> dict[int, pd.Series]:
+    def _parse(self, **settings: Any) -> pd.DataFrame:
         held = self.content.held
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)
             warnings.simplefilter("error", pd.errors.ParserWarning)
-            frame = pd.read_csv(
+            return pd.read_csv(
                 held if isinstance(held, Path) else self.content.open(),
                 sep=self.shape.sep,
                 decimal=self.mark or ".",
@@ -125,70 +145,89 @@ class _Table:
                 names=range(self.shape.width),
                 index_col=False,
                 skiprows=self.shape.header + 1,
-                skipinitialspace=True,
+                skipinitialspace=self.shape.spaced,
                 skip_blank_lines=False,
                 keep_default_na=False,
                 **_EXACT_FLOATS,
                 **settings,
             )
-        return dict(frame.items())
 
-    def _needs_text(self, place: int, column: pd.Series, padded_codes: bool) -> bool:
+    def _needs_text(self, place: int, column: pd.Series, seen: Survey) -> bool:
         """Whether pandas' typing of a column may have lost something of what was written."""
-        kind = column.dtype.kind
-        if loose(self.header[place]) in map(loose, self.options.types):
+        kind, sample = column.dtype.kind, self.samples[place]
+        if any(loose(self.header[place]) == loose(name) for name in self.options.types):
             return True
         if kind == "O":
             mixed = column.dtype == object and pd.api.types.infer_dtype(column) != "string"
-            return bool(mixed or (self.numeric[place] and column.hasnans))
+            return bool(mixed or (sample.markers and column.hasnans))
         if kind == "b":
             return self.options.na is not None
         if kind != "f":
-            return padded_codes
-        values = column.to_numpy()
-        if (values[:HEAD_ROWS] % 1 > 0).any():
+            return seen.padded_codes
+        if sample.fractions:
             return self.mark is None and self.shape.sep == ";"
-        unsure = (
-            self.mark is None
-            and self.shape.sep != ","
-            and (values != np.floor(values)).sum() > column.isna().sum()
-        )
-        return bool(padded_codes or unsure or (np.abs(values) >= EXACT_BELOW).any())
+        unsure = self.mark is None and self.shape.sep != "," and (column % 1 > 0).any()
+        return bool(seen.padded_codes or unsure or (column.abs() >= EXACT_BELOW).any())
 
-    def _plain_lines(
-        self, columns: list[pd.Series], separators: int, quotes: bool
-    ) -> tuple[NDArray[np.intp], NDArray[np.bool_]] | None:
-        """As `audit`, when the count of separators proves each row to be one whole line."""
+    def _plain_lines(self, table: pd.DataFrame, seen: Survey) -> Lines | None:
+        """As `audit`, when counting shows each row to be one whole line."""
         tail = self.content.part(self.content.size - 256, 256).replace(b"\r\n", b"\n")
-        count = len(columns[0])
+        count = len(table)
         filled = count - max(0, len(tail) - len(tail.rstrip(b"\r\n")) - 1)
-        unfilled = np.ones(filled, dtype=bool)
-        for column in columns:
-            if unfilled.any():
-                unfilled &= column.isna().to_numpy()[:filled]
-        if unfilled.any():
+        if seen.quotes and seen.lines != self.first_line - 1 + count:
             return None
-        separators -= self.head_separators
-        if quotes:
-            text = "".join(
-                "".join(column.dropna().to_numpy(object)) for column in columns if column.dtype.kind == "O"
-            )
-            if "\n" in text or "\r" in text:
+        # pandas fills a short or empty row with missing values, and lets some long rows pass.
+        gaps = np.flatnonzero(table[self.shape.width - 1].isna().to_numpy()[:filled])
+        excess = seen.separators - self.head_separators - filled * (self.shape.width - 1)
+        if seen.quotes and (excess or len(gaps)):
+            if self.mark == self.shape.sep:
                 return None
-            separators -= text.count(self.shape.sep)
-        if separators != filled * (self.shape.width - 1):
+            texts = [column for _, column in table.items() if column.dtype.kind == "O"]
+            excess -= sum(column.str.count(re.escape(self.shape.sep)).sum() for column in texts)
+        for _, column in table.items():
+            if not len(gaps):
+                break
+            gaps = gaps[pd.isna(column.array[gaps])]
+        if excess or len(gaps):
             return None
-        positions = np.arange(count)
-        return positions + self.first_line, positions >= filled
+        empty = np.zeros(count, dtype=bool)
+        empty[filled:] = True
+        return np.arange(self.first_line, self.first_line + count), empty
 
-    def _rows(self, place: int, column: pd.Series, wanted: NDArray[np.bool_]) -> pd.Series:
-        """Some rows of a column, as whole numbers again if only the empty lines had made them floats."""
-        column = column[wanted].reset_index(drop=True)
-        whole = all(form and form.whole for form in map(form_of, self._sample(place)))
-        return (
-            column.astype(np.int64)
-            if whole and column.dtype.kind == "f" and (column % 1 == 0).all()
-            else column
+    def _filled(self, table: pd.DataFrame, empty: NDArray[np.bool_]) -> pd.DataFrame:
+        """Without the empty lines, and with whole numbers again where only those had made them floats."""
+        table = table[~empty].reset_index(drop=True)
+        for place, column in table.items():
+            if self.samples[place].whole and column.dtype.kind == "f" and (column % 1 == 0).all():
+                table[place] = column.astype(np.int64)
+        return table
+
+
+@dataclass(frozen=True)
+class _Sample:
+    """What a column's first cells show."""
+
+    numeric: bool
+    fractions: bool
+    whole: bool
+    marks: set[str]
+    """The decimal marks of numbers that can be read in only one way."""
+    markers: set[str]
+    """The cells that pandas may take as missing. Any others are found later, at more cost."""
+
+    @classmethod
+    def of(cls, cells: Iterable[str]) -> "_Sample":
+        distinct = set(cells) - {""}
+        filled = distinct - MISSING_NUMBER
+        forms = [form for form in forms_of(filled) if form and not form.unit]
+        numeric = 2 * len(forms) >= len(filled)
+        fractions = not all(form.whole for form in forms)
+        return cls(
+            numeric,
+            fractions,
+            numeric and not fractions,
+            {form.marks for form in forms if numeric and len(form.marks) == 1},
+            {"NA", *(distinct & (MISSING_NUMBER if filled else MISSING))} if numeric else set(),
         )
 
 
@@ -204,32 +243,18 @@ def _first_lines(content: Content, skip: int) -> list[str]:
     for line in islice(lines_of(content), skip + HEAD_ROWS):
         lines.append(line)
         size += len(line)
-        if size > _HEAD_BYTES and len(lines) > skip + 30:
+        if size > _HEAD_BYTES and len(lines) > skip + 12:
             break
     return lines
 
 
-def _has_row_names(body: Sequence[Row], head: Sequence[Any]) -> bool:
-    """R's write.table quotes its row names and gives them no field in the header."""
-    starts_quoted = all(written[0].startswith('"') for _, fields, written in head if fields)
-    return starts_quoted and any(row[-1] for row in body) and len({row[0] for row in body}) == len(body)
-
-
-def _survey(content: Content, sep: str) -> tuple[int, bool, bool]:
-    """The number of separators, whether there are quotes, and whether a field is a code such as 007."""
-    separators, quotes, padded_codes = 0, False, False
-    for block in content.blocks():
-        if b"\0" in block:
-            raise undecodable(content)
-        quotes = quotes or b'"' in block
-        codes = np.frombuffer(b"\n" + block + b"\n", np.uint8)
-        edges = codes == ord(sep)
-        separators += int(np.count_nonzero(edges))
-        if not padded_codes:
-            edges |= codes <= ord('"')  # Line ends, spaces and quotes.
-            digits = codes - ord("0") < 10
-            ends = np.flatnonzero(edges[:-2] & (codes[1:-1] == ord("0")) & digits[2:]) + 2
-            while len(ends) and not padded_codes:
-                padded_codes = bool(edges[ends].any())
-                ends = ends[digits[ends]] + 1
-    return separators, quotes, padded_codes
+def _has_row_names(rows: Sequence[Row], lines: Sequence[str], sep: str) -> bool:
+    """R's write.table gives its row names no field in the header."""
+    if not rows[1:] or not any(rows[0]) or any(len(row) != len(rows[0]) + 1 for row in rows[1:] if row):
+        return False
+    body = list(filter(None, rows[1:]))
+    if not any(row[-1] for row in body) or len({row[0] for row in body}) < len(body):
+        return False
+    # Otherwise a comma in each row's number, or a title over two columns, would look the same.
+    as_r_writes = sep in " \t" or all(line.startswith('"') for line in lines if line.strip())
+    return as_r_writes and (len(rows[0]) > 1 or (lines[0].startswith('"') and body[0][0] == "1"))

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,6 @@ import pandas as pd
 
 from mvreport.errors import MvreportError, listed, quoted
 
-_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 _DATES = ("date", "datetime", "datetime64")
 
 
@@ -33,7 +34,7 @@ def _convert(data: Any) -> pd.DataFrame:
         return data
     if isinstance(data, np.ndarray) and data.ndim == 2:
         return pd.DataFrame(data, columns=[f"x{at + 1}" for at in range(data.shape[1])])
-    refusal = f"data must be a file's path, a DataFrame, a dict of columns or a 2-D array, not {type(data).__name__}"
+    refusal = f"data must be a path, a DataFrame, a dict of columns or a 2-D array, not {type(data).__name__}"
     try:
         if hasattr(data, "collect") and hasattr(data, "collect_schema"):
             data = data.collect()
@@ -84,7 +85,7 @@ def usable(column: pd.Series) -> pd.Series:
     kind = pd.api.types.infer_dtype(column.dropna())
     if kind == "boolean":
         return column.astype("boolean" if column.hasnans else bool)
-    if kind in _NUMBERS:
+    if kind != "empty" and all(isinstance(value, Real | Decimal) for value in column.dropna()):
         numbers = pd.to_numeric(column.where(column.notna(), np.nan))
         return numbers if numbers.dtype != object else numbers.astype(np.float64)
     if kind in _DATES:

@@ -1,12 +1,12 @@
 """Where the table is among a file's first rows, and what its columns are called."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from mvreport.errors import MvreportError, listed, quoted
@@ -16,15 +16,17 @@ from mvreport.reading.numerals import Numbers, form_of
 from mvreport.reading.options import Options
 
 HEAD_ROWS = 200
+TELLING_COLUMNS = 100
+"""Enough of a row to tell names, units or totals from data."""
 Row = Sequence[str]
 
 
 @dataclass
 class Grid:
-    """What each format's reader gives: columns that are either typed already or still text."""
+    """What each format's reader gives: columns, numbered from 0, that are typed already or still text."""
 
     header: list[str]
-    columns: list[Any]
+    table: pd.DataFrame
     lines: NDArray[np.intp]
     """Each row's line in the file, without the empty ones."""
     word: str = "line"
@@ -32,6 +34,8 @@ class Grid:
     """Whether people can put anything in any row, as in text and sheets."""
     mark: str | None = None
     """The decimal mark that the file is seen to use."""
+    may_hold_code_na: Callable[[], bool] = lambda: True
+    """Whether a cell "NA" could be a label, as far as the file's quotes show."""
     labels: dict[str, str] = field(default_factory=dict)
 
 
@@ -120,6 +124,7 @@ def _all_named(row: Row) -> bool:
 
 def _is_data(row: Row, below: Sequence[Row]) -> bool:
     """Whether a row has values wherever the rows below it do. Years or wavelengths can be names, though."""
+    row = row[:TELLING_COLUMNS]
     places = [at for at in range(len(row)) if holds_values(each[at] for each in below[:20] if at < len(each))]
     cells = [row[at] for at in places if row[at] and row[at] not in MISSING_NUMBER]
     if not cells or not all(map(is_value, cells)):
@@ -130,8 +135,17 @@ def _is_data(row: Row, below: Sequence[Row]) -> bool:
     if all(cell.isdigit() for cell in cells) and ((values > 1800) & (values < 2200)).all():
         return False
     steps = np.diff(values)
-    even = len(steps) > 1 and steps[0] != 0 and np.allclose(steps, steps[0], rtol=0.25)
+    even = (
+        len(steps) > 1
+        and steps[0] != 0
+        and np.allclose(steps, steps[0], rtol=0.25 if len(steps) > 5 else 1e-9)
+    )
     return not (even or cells == ["0", "1"] == list(row) or list(filter(None, row)) == ["0"])
+
+
+def line_list(lines: Sequence[int]) -> str:
+    more = f" and {len(lines) - 20:,} more" if lines[20:] else ""
+    return ", ".join(map(str, lines[:20])) + more
 
 
 def empty_note(count: int, thing: str) -> list[str]:

@@ -11,18 +11,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 EXACT_BELOW = 2**53
+DECIMAL_COMMA = "The decimal mark in {} is a comma."
 _SHAPE = str.maketrans("12345678", "99999999")
 _CURRENCY = (
     r"(?:[A-Z]{1,2}\$|[$¢£¥\u20a0-\u20bf฿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč)"
 )
+_UNIT = r"(?<= )[^\W\d][\w/]{0,7}|°[CF]?|[a-zμ]{1,3}"
 _NUMBER = re.compile(
     rf"(?P<before>[-+(]? ?(?:(?P<money>{_CURRENCY}) ?[-+(]? ?)?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]{0,60}\d)?\.?)(?P<power>[eE][-+]?\d{1,3})?"
-    rf"(?P<after>\)? ?(?:(?P<sign>%|{_CURRENCY})|(?P<unit>(?<= )[^\W\d][\w/]{{0,7}}|°[CF]?|[a-zμ]{{1,3}}))? ?[-)]?)"
+    rf"(?P<after>\)? ?(?:(?P<sign>%|{_CURRENCY})|(?P<unit>{_UNIT}))? ?[-)]?)"
 )
 _DIGITS = {
     mark: re.compile(
-        rf"(?:\d*|9\d{{0,2}}(?P<group>[{other}' ])(?:\d{{2,3}}(?P=group))*\d{{3}})(?:[{mark}]\d*)?", re.ASCII
+        rf"(?:\d*|9\d{{0,2}}(?P<by>[{other}' ])(?:\d{{2,3}}(?P=by))*\d{{3}})(?:[{mark}]\d*)?", re.ASCII
     )
     for mark, other in (".,", ",.")
 }
@@ -42,29 +44,30 @@ class Form:
     end: int
     marks: str
     """The decimal marks under which it is a number: both for 12, and for 1,234."""
-    whole: bool
+    twofold: bool
     padded: bool
+    whole: bool
     negative: bool
     bracketed: bool
     sign: str
     unit: str
-
-    @property
-    def twofold(self) -> bool:
-        return len(self.marks) == 2 and not self.whole
 
 
 def form_of(cell: str) -> Form | None:
     return _form(_tidy(cell).translate(_SHAPE))
 
 
+def forms_of(cells: Iterable[str]) -> list[Form | None]:
+    return list(map(_form, _tidy("\0".join(cells)).translate(_SHAPE).split("\0")))
+
+
 def _tidy(text: str) -> str:
     if text.isascii():
         return text
     # Superscripts and fractions would otherwise turn into digits, and 10² into 102.
-    return unicodedata.normalize("NFKC", re.sub("[²³¹¼-¾\u2070-\u218f\u2460-\u24ff]", "^", text)).translate(
-        _LOOKALIKES
-    )
+    return unicodedata.normalize(
+        "NFKC", re.sub("[²³¹¼-¾\u2070-\u209f\u2150-\u218f\u2460-\u24ff]", "^", text)
+    ).translate(_LOOKALIKES)
 
 
 @lru_cache(maxsize=4096)
@@ -84,6 +87,7 @@ def _form(shape: str) -> Form | None:
         start=found.start("digits"),
         end=found.start("after"),
         marks=marks,
+        twofold=len(marks) == 2 and not whole,
         whole=whole and not found["power"],
         padded=bool(re.fullmatch(r"0\d+", shape)),
         negative=bracketed or "-" in around,
@@ -93,10 +97,10 @@ def _form(shape: str) -> Form | None:
     )
 
 
-def decimal_mark(forms: Iterable[Form | None]) -> str | None:
-    """The one decimal mark that these numbers show, if they show one."""
-    shown = {form.marks for form in forms if form and len(form.marks) == 1}
-    return shown.pop() if len(shown) == 1 else None
+def agreed(opinions: Iterable[str | None]) -> str | None:
+    """The one decimal mark, or order of dates, that those with an opinion show."""
+    given = set(opinions) - {None}
+    return given.pop() if len(given) == 1 else None
 
 
 class Numbers:
@@ -169,7 +173,7 @@ class Numbers:
         separators = set(".,' ") - {self.mark or "."}
         grouped = any(separators & set(self._digits(shape)) for shape in self.forms)
         sentences = {
-            "The decimal mark in {} is a comma.": self.mark == "," and not self.whole,
+            DECIMAL_COMMA: self.mark == "," and not self.whole,
             "Thousands separators were removed from {}.": grouped,
             "Numbers in brackets in {} were read as negative.": any(f.bracketed for f in self.forms.values()),
             f'The {"unit" if self.has_unit else "sign"} "{self.sign}" was removed from {{}}.': self.sign,

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -12,16 +13,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mvreport.errors import MvreportError, quoted
-from mvreport.reading.content import Content
-from mvreport.reading.layout import HEAD_ROWS, counted, extent, is_value
+from mvreport.reading.content import Content, undecodable
+from mvreport.reading.layout import counted, extent, is_value, line_list
 
 Record = tuple[int, list[str], list[str]]
 """The number of a record's first line, its fields, and its lines as written."""
+Lines = tuple[NDArray[np.intp], NDArray[np.bool_]]
+"""For each record below the names, the number of its first line and whether it is empty."""
+_QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*+"(?![^\s,;|])')
+_MOST_MISFITS = 19
 
 
 @dataclass(frozen=True)
 class Shape:
     sep: str
+    spaced: bool
+    """Whether spaces come before fields. Skipping them slows pandas by a third."""
     header: int
     """The number of records above the names."""
     named: int
@@ -35,7 +42,7 @@ def lines_of(content: Content) -> Iterator[str]:
         yield from text
 
 
-def records(lines: Iterable[str], sep: str) -> Iterator[Record]:
+def records(lines: Iterable[str], sep: str, spaced: bool) -> Iterator[Record]:
     written: list[str] = []
 
     def remembered() -> Iterator[str]:
@@ -45,7 +52,7 @@ def records(lines: Iterable[str], sep: str) -> Iterator[Record]:
 
     number = 1
     try:
-        for fields in csv.reader(remembered(), delimiter=sep, skipinitialspace=True):
+        for fields in csv.reader(remembered(), delimiter=sep, skipinitialspace=spaced):
             yield number, fields, written
             number += len(written)
             written = []
@@ -59,70 +66,109 @@ def records(lines: Iterable[str], sep: str) -> Iterator[Record]:
 
 def find_separator(lines: list[str]) -> str:
     """The separator that splits most lines alike. A tie goes to the one that is rarer within cells."""
+    unquoted = _QUOTED.sub('""', "".join(lines))
+    rows = [row.strip(" ") for row in re.split("[\r\n]", unquoted) if row.strip()]
 
     def fit(sep: str) -> int:
-        try:
-            rows = [fields for _, fields, _ in islice(records(lines, sep), HEAD_ROWS) if any(fields)]
-        except MvreportError:
-            return 0
-        lengths = Counter(len(row) for row in rows if len(row) > 1)
-        length = max(lengths, key=lengths.__getitem__, default=0)
-        alike = [row for row in rows if len(row) == length]
-        if sep == " " and not (
-            alike and is_value(alike[-1][-1] or alike[-1][0]) and len(rows[0]) >= max(2, length - 1)
-        ):
-            return 0
+        counts = [len(row.split()) - 1 if sep == " " else row.count(sep) for row in rows]
+        [(usual, alike)] = Counter(filter(None, counts)).most_common(1) or [(0, 0)]
         # A separator that is in no name, or in few rows, is just part of some cells.
-        in_names = bool(alike) and (len(rows[0]) > 1 or not any(map(is_value, alike[0])))
-        return (
-            len(alike) + in_names
-            if 2 * len(alike) >= len(rows) or (in_names and len(alike) > 1) or len(rows[0]) > 1
-            else 0
-        )
+        if not alike or counts[0]:
+            return alike + bool(alike)
+        first = rows[counts.index(usual)].split(sep)
+        below_title = alike > 1 and not any(map(is_value, first))
+        return alike if below_title or 2 * alike >= len(rows) else 0
 
-    fits = {sep: fit(sep) for sep in "\t;|,"}
-    best = max(fits, key=fits.__getitem__)
-    return best if fits[best] else " " if fit(" ") else ","
+    best = max("\t;|,", key=fit)
+    if rows[1:] and not fit("\t") and best not in rows[0] and all(map(is_value, rows[1:])):
+        return "\t"  # One column of numbers such as 5,66 or 1 200.
+    if fit(best):
+        return best
+    # In one column of labels, spaces part the words of a name.
+    cells = rows[-1].split() if rows else []
+    fields = '""' in cells or (any(map(is_value, cells)) and " " in rows[0] and fit(" ") >= len(rows) - 1)
+    return " " if fields and cells[1:] else ","
 
 
-def audit(content: Content, shape: Shape, dropped: list[int]) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
-    """Each record's line and whether it is empty. Refuses the first one that does not fit the names."""
-    lines, empty, misfits, padded = [], [], [], []
+@dataclass
+class Survey:
+    """What a quick pass over the bytes shows."""
+
+    separators: int = 0
+    lines: int = 0
+    quotes: bool = False
+    padded_codes: bool = False
+    """Whether some field is a code such as 007."""
+
+
+def survey(content: Content, sep: str, look_for_codes: bool) -> Survey:
+    seen = Survey()
+    for block in content.blocks():
+        if b"\0" in block:
+            raise undecodable(content)
+        codes = np.frombuffer(block, np.uint8)
+        edges = codes == ord(sep)
+        seen.separators += int(np.count_nonzero(edges))
+        seen.lines += int(np.count_nonzero(codes == ord("\n"))) + (not block.endswith(b"\n"))
+        seen.quotes = seen.quotes or b'"' in block
+        if look_for_codes and not seen.padded_codes:
+            edges |= codes <= ord('"')  # Line ends, spaces and quotes.
+            seen.padded_codes = _has_padded_code(codes, edges)
+    return seen
+
+
+def _has_padded_code(codes: NDArray[np.uint8], edges: NDArray[np.bool_]) -> bool:
+    digits = codes - ord("0") < 10
+    starts = (codes[:-1] == ord("0")) & digits[1:]
+    starts[1:] &= edges[:-2]
+    ends = np.flatnonzero(starts) + 1
+    while len(ends):
+        if ends[-1] == len(codes) or edges[ends].any():
+            return True
+        ends = ends[digits[ends]] + 1
+    return False
+
+
+def audit(content: Content, shape: Shape, dropped: list[int]) -> Lines:
+    """Follow the records one by one, and refuse those that do not fit the names."""
+    lines, empty = array("q"), bytearray()
+    misfits: dict[int, tuple[int, str]] = {}
+    padded: dict[int, tuple[int, str]] = {}
     gaps_at_end = False
-    for number, fields, written in islice(records(lines_of(content), shape.sep), shape.header + 1, None):
+    every = records(lines_of(content), shape.sep, shape.spaced)
+    for number, fields, written in islice(every, shape.header + 1, None):
         require_closed(number, written, shape.sep)
         filled = extent(fields)
         lines.append(number)
         empty.append(not filled)
-        if filled and (len(fields) < shape.named or (len(fields) > shape.width and filled > shape.width)):
-            misfits.append((number, len(fields), written[0]))
-        elif filled and len(fields) > shape.width:
-            padded.append((number, len(fields), written[0]))
-        elif filled:
+        if not filled:
+            continue
+        if len(fields) < shape.named or filled > shape.width:
+            misfits[number] = len(fields), written[0]
+            if len(misfits) > len(dropped) + _MOST_MISFITS:
+                dropped = [line for line in dropped if line > 0]
+                break
+        elif len(fields) <= shape.width:
             gaps_at_end |= filled < shape.named
-        if len(misfits) > len(dropped):
-            break
+        elif len(padded) <= len(dropped):
+            padded[number] = len(fields), written[0]
+    # Where the last column has gaps, an extra empty field may be that column, pushed along by a separator.
+    misfits |= padded if gaps_at_end else {}
     numbers, blank = np.array(lines, dtype=np.intp), np.array(empty, dtype=bool)
-    last = numbers[~blank][::-1]
-    excused = {
-        last[-line - 1] if -len(last) <= line < 0 else line
-        for line in dropped
-        if line > 0 or len(misfits) <= len(dropped)
-    }
-    # Where the last column has gaps, an extra empty field may be that column, pushed along by a stray separator.
-    for number, length, text in sorted(misfits + (padded if gaps_at_end else [])):
-        if number not in excused:
-            raise misfit(number, length, shape.named, text)
+    rows = numbers[~blank]
+    excused = {int(rows[line]) if -len(rows) <= line < 0 else line for line in dropped}
+    if wrong := sorted(misfits.keys() - excused):
+        length, text = misfits[wrong[0]]
+        repair = (
+            "Put quotes around a cell that holds the separator" if length > shape.named else "Complete it"
+        )
+        raise MvreportError(
+            f"Line {wrong[0]} has {counted(length, 'field')}, but the header has {shape.named}: "
+            f"{quoted(text.strip())}. {repair}, or set the option drop_lines to "
+            f"{line_list([*dropped, *wrong])} to leave {'such lines' if wrong[1:] else 'it'} out. "
+            "If the separator or the header was mistaken, set the option sep or the option skip."
+        )
     return numbers, blank
-
-
-def misfit(number: int, length: int, named: int, text: str) -> MvreportError:
-    repair = "Put quotes around a cell that holds the separator" if length > named else "Complete the line"
-    return MvreportError(
-        f"Line {number} has {counted(length, 'field')}, but the header has {named}: {quoted(text.strip())}. "
-        f"{repair}, or set the option drop_lines to {number} to leave it out. "
-        "If the separator or the header was mistaken, set the option sep or skip."
-    )
 
 
 def require_closed(number: int, written: list[str], sep: str) -> None:

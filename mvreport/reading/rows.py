@@ -8,12 +8,13 @@ import pandas as pd
 
 from mvreport.errors import MvreportError, listed
 from mvreport.reading.cells import MISSING_NUMBER, Cells
-from mvreport.reading.layout import Grid, holds_values, is_value
+from mvreport.reading.layout import TELLING_COLUMNS, Grid, holds_values, is_value, line_list
 from mvreport.reading.numerals import Numbers
 from mvreport.reading.options import Options
 
 _TOTAL = re.compile(
-    r"(?:grand |sub-? ?|column )?(?:totals?|totale?s?|totaal|sum|summe|gesamt|insgesamt|итого|всего|合计|总计|合計)\W*(?:\(.*\))?",
+    r"(?:grand |sub-? ?|column )?(?:totale?s?|totaal|sum|summe|gesamt|insgesamt|итого|всего|合计|总计|合計)"
+    r"\W*(?:\(.*\))?",
     re.IGNORECASE,
 )
 _SUMMARY = re.compile(r".*\b(?:totals?|all|overall|mean|average|avg)\b.*", re.IGNORECASE)
@@ -26,11 +27,9 @@ def drop_lines(grid: Grid, options: Options, notes: list[str]) -> None:
         return
     dropped = np.isin(grid.lines, _resolve(grid, options.drop_lines, "drop_lines"))
     numbers = grid.lines[dropped].tolist()
-    shown = ", ".join(map(str, numbers[:10])) + (f" and {len(numbers) - 10:,} more" if numbers[10:] else "")
-    notes.append(
-        f"{grid.word.capitalize()}{'s' if numbers[1:] else ''} {shown} {'were' if numbers[1:] else 'was'} left out on request."
-    )
-    grid.columns = [column[~dropped].reset_index(drop=True) for column in grid.columns]
+    plural, verb = ("s", "were") if numbers[1:] else ("", "was")
+    notes.append(f"{grid.word.capitalize()}{plural} {line_list(numbers)} {verb} left out on request.")
+    grid.table = grid.table[~dropped].reset_index(drop=True)
     grid.lines = grid.lines[~dropped]
 
 
@@ -53,12 +52,13 @@ def require_data_rows(grid: Grid, options: Options) -> None:
     lines = [*options.drop_lines, *(int(grid.lines[each]) for each in sorted(found))]
     if list(found) == [len(grid.lines) - 1] and not options.drop_lines:
         lines = [-1]
-    setting = lines[0] if len(lines) == 1 else lines
-    names = f" If it holds the column names, set skip to {grid.lines[0] - 1}." if "header" in what else ""
+    above = grid.lines[0] - 1
+    names = f" If it holds the column names, set the option skip to {above}." if "header" in what else ""
     raise MvreportError(
-        f"{grid.word.capitalize()} {grid.lines[at]} looks like {what}: {listed(filter(None, _row(grid, at)), most=4)}. "
-        f"Set the option drop_lines to {setting} to leave {'such rows' if len(found) > 1 else 'it'} out, or "
-        f"keep_lines to {grid.lines[at]} if it is data.{names}"
+        f"{grid.word.capitalize()} {grid.lines[at]} looks like {what}: "
+        f"{listed(filter(None, _row(grid, at)), most=4)}. Set the option drop_lines to {line_list(lines)} to "
+        f"leave {'such rows' if len(found) > 1 else 'it'} out, or the option keep_lines to "
+        f"{line_list([*options.keep_lines, int(grid.lines[at])])} if it is data.{names}"
     )
 
 
@@ -66,7 +66,7 @@ def _suspects(grid: Grid) -> Iterator[tuple[int, str]]:
     count = len(grid.lines)
     if count < 2:
         return
-    texts = [column for column in grid.columns if column.dtype.kind == "O"]
+    texts = [grid.table[place] for place, dtype in grid.table.dtypes.items() if dtype.kind == "O"]
     ends = range(max(1, count - _NEAR_END), count)
     for at in reversed(ends):
         first, *others = _row(grid, at)
@@ -95,7 +95,7 @@ def _suspects(grid: Grid) -> Iterator[tuple[int, str]]:
 
 
 def _row(grid: Grid, at: int) -> list[str]:
-    return [_text(column.array[at]) for column in grid.columns]
+    return [_text(cell) for cell in grid.table.iloc[at, :TELLING_COLUMNS].tolist()]
 
 
 def _text(cell: object) -> str:
@@ -104,12 +104,18 @@ def _text(cell: object) -> str:
 
 def _is_heading(grid: Grid) -> bool:
     """Whether the first row has words, and no values, above the columns of values."""
-    tops = []
-    for column, top in zip(grid.columns, _row(grid, 0), strict=True):
-        if top and holds_values(map(_text, column.array[1:21])):
-            if is_value(top):
+    tops, repeats = [], False
+    for place, top in enumerate(_row(grid, 0)):
+        if top and top not in MISSING_NUMBER:
+            below = list(map(_text, grid.table[place].array[1:21]))
+            if not holds_values(below):
+                repeats |= top in below
+            elif is_value(top):
                 return False
-            tops += [] if top in MISSING_NUMBER else [top]
+            else:
+                tops.append(top)
+    if repeats:
+        return False
     # A lone word with a digit, such as "<5", is a stray cell, which blocks only the analyses that use it.
     return any(not re.search(r"(?<![^\W\d])(?<![\^-])\d", top) for top in tops)
 
@@ -120,7 +126,7 @@ def _is_total(grid: Grid, at: int) -> bool:
     words = [(place, cell) for place, cell in enumerate(row) if cell and not is_value(cell)]
     for place, cell in words[:1]:
         if _SUMMARY.fullmatch(cell) or _TOTAL.fullmatch(cell):
-            if (grid.columns[place].astype(str).str.strip() == cell).sum() > 1:
+            if (grid.table[place].astype(str).str.strip() == cell).sum() > 1:
                 return False
             return bool(_TOTAL.fullmatch(cell) and len(words) < sum(map(bool, row)) and at) or _sums_up(
                 grid, at, 1
@@ -131,7 +137,7 @@ def _is_total(grid: Grid, at: int) -> bool:
 
 def _sums_up(grid: Grid, at: int, needed: int, means: bool = True) -> bool:
     """Whether this many cells of a row are the sum, or the mean, of the rest of their columns."""
-    filled = [column for column, cell in zip(grid.columns, _row(grid, at), strict=True) if is_value(cell)]
+    filled = [grid.table[place] for place, cell in enumerate(_row(grid, at)) if is_value(cell)]
     misses = 0
     for column in filled:
         if column.dtype.kind not in "iuf":
@@ -142,7 +148,7 @@ def _sums_up(grid: Grid, at: int, needed: int, means: bool = True) -> bool:
         total, count = np.nansum(others), np.count_nonzero(others == others)
         targets = [total, total / max(count, 1)] if means else [total]
         # A 1 below a single 1 among zeros is no sum.
-        misses += (
+        misses += bool(
             np.count_nonzero(np.nan_to_num(others)) < 2
             or not np.isclose(values[at], targets, rtol=5e-3).any()
         )

@@ -2,8 +2,9 @@
 
 import re
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,9 +25,9 @@ _CELL_BYTES = 32
 
 
 def read_sheet(content: Content, options: Options, notes: list[str]) -> Grid:
-    _require_workbook(content)
+    excel = _check_workbook(content)
     with content.open() as stream, CalamineWorkbook.from_filelike(stream) as book:
-        sheet = _choose(book, options.sheet)
+        sheet = _choose(book, options.sheet, partial(book.get_sheet_by_name, load_merged_cells=excel))
         require_room(content.name, (sheet.total_height + 1) * (sheet.total_width + 1) * TEXT_BYTES)
         rows = sheet.to_python(skip_empty_area=False)
         if len(book.sheet_names) > 1:
@@ -41,14 +42,25 @@ def read_sheet(content: Content, options: Options, notes: list[str]) -> Grid:
         if any(type(cell) is not str or cell.strip() for cell in rows[place])
     ]
     notes += empty_note(filled[-1] - at - len(filled) if filled else 0, "row")
+    merged = [
+        (top, bottom, left)
+        for (top, left), (bottom, _) in (sheet.merged_cell_ranges if excel else [])
+        if at < top < min(bottom, len(rows) - 1) and left < len(rows[top])
+    ]
+    for top, bottom, left in merged:
+        for row in rows[top + 1 : bottom + 1]:
+            row[left] = rows[top][left]
+    notes += ["A cell merged over several rows gave its value to each."] if merged else []
     columns = [_column(cells) for cells in zip(*(rows[place] for place in filled), strict=True)]
-    return Grid(head[at], columns, np.array(filled, dtype=np.intp) + 1, "sheet row")
+    return Grid(
+        head[at], pd.DataFrame(dict(enumerate(columns))), np.array(filled, dtype=np.intp) + 1, "sheet row"
+    )
 
 
-def _require_workbook(content: Content) -> None:
-    """The library ends the process when memory runs out, so sizes are checked before it sees the file."""
+def _check_workbook(content: Content) -> bool:
+    """Whether it is Excel's. The library ends the process when memory runs out, so check sizes first."""
     if content.part(0, 2) != b"PK":
-        return
+        return True
     with content.open() as stream, zipfile.ZipFile(stream) as archive:
         names = archive.namelist()
         if not any(name == "content.xml" or name.startswith("xl/") for name in names):
@@ -64,9 +76,10 @@ def _require_workbook(content: Content) -> None:
                 width = sum((letter - 64) * 26**at for at, letter in enumerate(reversed(corner[1])))
                 reach = f"{content.name}, with cells as far as {corner[1].decode()}{corner[2].decode()}"
                 require_room(reach, width * int(corner[2]) * _CELL_BYTES)
+    return "content.xml" not in names
 
 
-def _choose(book: CalamineWorkbook, wanted: str | int | None) -> Any:
+def _choose(book: CalamineWorkbook, wanted: str | int | None, load: Callable[[str], Any]) -> Any:
     """The sheet asked for, else the first visible one that is more than a column of notes."""
     names = book.sheet_names
     if wanted is not None:
@@ -77,15 +90,15 @@ def _choose(book: CalamineWorkbook, wanted: str | int | None) -> Any:
         matches = numbered + named if isinstance(wanted, int) else named + numbered
         if not matches:
             raise unknown("sheet", wanted, names)
-        return book.get_sheet_by_name(matches[0])
+        return load(matches[0])
     narrow = []
     for each in book.sheets_metadata:
         if each.visible == SheetVisibleEnum.Visible and each.typ == SheetTypeEnum.WorkSheet:
-            sheet = book.get_sheet_by_name(each.name)
+            sheet = load(each.name)
             if sheet.width > 1 and sheet.height > 1:
                 return sheet
             narrow.append(sheet)
-    return max(narrow, key=lambda sheet: sheet.height) if narrow else book.get_sheet_by_index(0)
+    return max(narrow, key=lambda sheet: sheet.height) if narrow else load(names[0])
 
 
 def _column(cells: Sequence[Any]) -> pd.Series:

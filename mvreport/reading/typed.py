@@ -8,15 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mvreport.errors import MvreportError, quoted
+from mvreport.errors import MvreportError, listed, quoted
+from mvreport.reading.cells import MOST_STEPS
 from mvreport.reading.content import Content
 from mvreport.reading.frames import usable
 from mvreport.reading.layout import Grid
 from mvreport.reading.memory import NUMBER_BYTES, require_room
 from mvreport.reading.options import Options
 from mvreport.reading.source import annotations
-
-_MOST_STEPS = 12
 
 
 def read_parquet(content: Content, options: Options, notes: list[str]) -> Grid:
@@ -72,19 +71,20 @@ def _grid(
     options: Options,
     notes: list[str],
 ) -> Grid:
-    columns = []
+    columns, relabelled = [], []
     for name, column in frame.reset_index(drop=True).items():
         if name in value_labels:
             column = _labelled(
                 column, value_labels[name], options.types.get(name) == "number", options.na or ()
             )
+            relabelled += [name] if column.dtype.kind == "O" else []
         columns.append(usable(column))
-    if value_labels:
-        notes.append("Codes were replaced by their value labels.")
+    if relabelled:
+        notes.append(f"Codes in {listed(relabelled)} were replaced by their value labels.")
     named = {name: label for name, label in labels.items() if label}
     return Grid(
         list(map(str, frame.columns)),
-        columns,
+        pd.DataFrame(dict(enumerate(columns)), copy=False),
         np.arange(len(frame)) + 1,
         "row",
         free_form=False,
@@ -103,7 +103,7 @@ def _labelled(column: pd.Series, labels: Mapping[Any, str], as_number: bool, mis
         if {name, str(code).removesuffix(".0")}.isdisjoint(missing) and name
     }
     unlabelled = [code for code in names if code not in labels]
-    if len(unlabelled) > _MOST_STEPS or (len(unlabelled) == len(names) and column.dtype.kind != "O"):
+    if len(unlabelled) > MOST_STEPS or (len(unlabelled) == len(names) and column.dtype.kind != "O"):
         return column.where(column.isin(names)) if len(unlabelled) == len(names) else column.map(names)
     if as_number:
         return column.where(column.isin(names))

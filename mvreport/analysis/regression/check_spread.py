@@ -114,7 +114,8 @@ def non_normal_residuals(fit: "Regression") -> Verdict:
     if ((y == y.min()) | (y == y.max())).all():
         return not_applicable("binary_outcome")
     normal, observed = residual_quantiles(fit)
-    departure = 1 - (normal @ observed) ** 2 / (normal @ normal * len(observed) * max(observed.var(), 1e-12))
+    spread = float(normal @ normal) * len(observed) * max(float(observed.var()), 1e-12)
+    departure = 1 - float(normal @ observed) ** 2 / spread
     # Royston's (1993) approximation: the logarithm of the departure is normal.
     u = np.log(len(normal))
     mean, sd = -1.2725 + 1.0521 * (np.log(u) - u), 1.0308 - 0.26758 * (np.log(u) + 2 / u)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mvreport import progress
+from mvreport.analysis.blocks import row_blocks
 from mvreport.analysis.columns import Floats
 from mvreport.analysis.regression.likelihood import Likelihood, Solution
 from mvreport.analysis.regression.solver import maximise, starting_point
@@ -91,17 +92,15 @@ def held_out(
 def _refit(fit: "Regression", training: Likelihood) -> Solution | None:
     """None where these rows lack a level or separate the outcomes, which leaves no finite estimates."""
     # The whole fit's score is zero, so that of the rows kept gives a first step without new information.
-    family, estimate = fit.distribution, fit.solution.estimate
-    whole = fit.rows.weights * family.score(fit.rows.y, fit.linear_predictor, fit.fitted)
-    score = (
-        training.weights * family.score(training.y, fit.linear_predictor, fit.fitted) - whole
-    ) @ training.matrix
-    refit = maximise(
-        training,
-        estimate + fit.root @ (score @ fit.root) / (1 - 1 / FOLDS),
-        most_steps=WARM_STEPS,
-        tolerance=TOLERANCE,
-    )
+    family, score = fit.distribution, np.zeros(len(fit.root))
+    for rows in row_blocks(*training.matrix.shape):
+        at = fit.linear_predictor[rows], fit.fitted[rows]
+        kept, whole = (
+            each.weights[rows] * family.score(each.y[rows], *at) for each in (training, fit.likelihood)
+        )
+        score += (kept - whole) @ training.matrix[rows]
+    start = fit.solution.estimate + fit.root @ (score @ fit.root) / (1 - 1 / FOLDS)
+    refit = maximise(training, start, most_steps=WARM_STEPS, tolerance=TOLERANCE)
     known = refit.converged and np.linalg.eigvalsh(fit.root.T @ refit.information @ fit.root)[0] > LEAST_KNOWN
     return refit if known else None
 
@@ -116,4 +115,4 @@ def _steadied(fit: "Regression", training: Likelihood) -> Solution:
     events, weights = training.weights * training.y, training.weights + added
     events += added * events.sum() / training.weights.sum()
     steadied = replace(training, weights=weights, y=events / np.where(weights > 0, weights, 1))
-    return maximise(steadied, starting_point(steadied, fit.has_intercept))
+    return maximise(steadied, starting_point(steadied, fit.has_intercept), tolerance=TOLERANCE)

@@ -57,9 +57,8 @@ class Scores:
             by_unit = tuple(
                 sparse.csr_array((each * units.scale, (units.codes, position))) for each in counts
             )
-        return cls(
-            rising[is_new], np.bincount(position, counts[0]), np.bincount(position, counts[1]), by_unit
-        )
+        events, non_events = (np.asarray(np.bincount(position, each), dtype=float) for each in counts)
+        return cls(rising[is_new], events, non_events, by_unit)
 
     @cached_property
     def trials(self) -> Floats:

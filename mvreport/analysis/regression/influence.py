@@ -32,7 +32,7 @@ def pearson_dispersion(fit: "Regression") -> float:
 
 
 def outlying_square(fit: "Regression", rows: float) -> float:
-    """The squared standardised residual that chance lets none of so many rows exceed, by Bonferroni's bound."""
+    """The squared standardised residual that chance lets none of so many rows exceed, by Bonferroni."""
     each = FALSE_ALARMS / rows
     if not fit.distribution.estimates_dispersion:
         return float(special.chdtri(1, each))

@@ -9,8 +9,9 @@ import pandas as pd
 
 from mvreport.analysis.columns import Floats
 from mvreport.analysis.regression.calibration import binned, brier, calibration_slope, with_band
-from mvreport.analysis.regression.cross_validation import held_out
+from mvreport.analysis.regression.cross_validation import Positions, held_out
 from mvreport.analysis.regression.discrimination import Auc, Scores, Units, auc, roc_curve
+from mvreport.analysis.regression.likelihood import everywhere
 
 if TYPE_CHECKING:
     from mvreport.analysis.regression.result import Regression
@@ -60,19 +61,19 @@ def performance_of(fit: "Regression") -> Performance | None:
     if np.abs(events - fit.rows.y * trials).max() > 1e-4:
         return None
     non_events, n = trials - events, round(trials.sum())
-    worth = fit.rows.weights / trials * (n / fit.rows.weights.sum())
+    # Precision weights, scaled to average 1 a trial.
+    worth = everywhere(1, len(trials))
+    if fit.outcome.precision_weights:
+        worth = fit.rows.weights / trials * (n / fit.rows.weights.sum())
     units, order = _units(fit, worth), np.argsort(fit.fitted)
+    held = _held_out_scores(fit, events, non_events, worth, units, order)
+    cross_validated = Accuracy.of(held, fit.level) if held else None
+    del held, trials  # Each is as long as the table.
     scores = Scores.of(fit.fitted, worth * events, worth * non_events, units, order)
-    prevalence, cross_validated = float(scores.events.sum() / n), None
-    if predicted := held_out(fit, events, non_events, order):
-        rows, probability, held_events, held_others = predicted
-        own = worth[rows]
-        held = Scores.of(probability, own * held_events, own * held_others, units and units.of_rows(rows))
-        cross_validated = Accuracy.of(held, fit.level)
     return Performance(
         float(events.sum()),
         float(non_events.sum()),
-        prevalence,
+        float(scores.events.sum() / n),
         Accuracy.of(scores, fit.level),
         cross_validated,
         roc_curve(scores),
@@ -81,12 +82,28 @@ def performance_of(fit: "Regression") -> Performance | None:
     )
 
 
+def _held_out_scores(
+    fit: "Regression",
+    events: Floats,
+    non_events: Floats,
+    worth: Floats,
+    units: Units | None,
+    order: Positions,
+) -> Scores | None:
+    if not (predicted := held_out(fit, events, non_events, order)):
+        return None
+    rows, probability, held_events, held_others = predicted
+    held_events *= worth[rows]
+    held_others *= worth[rows]
+    return Scores.of(probability, held_events, held_others, units and units.of_rows(rows))
+
+
 def _units(fit: "Regression", worth: Floats) -> Units | None:
     """Clusters; else rows, if their trials are not taken as independent or are unequally weighted."""
     rows = fit.rows
     if rows.clusters is not None:
         count = rows.clusters.max() + 1
         return Units(rows.clusters, np.full(len(worth), math.sqrt(count / (count - 1))))
-    if np.ptp(worth) > 1e-9 or (fit.se and rows.trials.max() > 1):
+    if fit.outcome.precision_weights or (fit.se and rows.trials.max() > 1):
         return Units(np.arange(len(worth)), np.sqrt(rows.count / max(rows.count - 1, 1) / rows.frequency))
     return None

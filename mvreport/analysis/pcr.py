@@ -16,7 +16,7 @@ from mvreport.analysis.pca.rules import RULES
 from mvreport.analysis.regression import Regression, lm
 from mvreport.analysis.regression.formula import Formula, read_formula
 from mvreport.analysis.regression.inference import wald_table
-from mvreport.analysis.regression.prediction import _as_rows as as_rows
+from mvreport.analysis.regression.prediction import as_rows
 from mvreport.analysis.regression.statistics import Statistics
 from mvreport.analysis.regression.syntax import backticked
 from mvreport.analysis.regression.terms import INTERCEPT
@@ -114,6 +114,7 @@ def pcr(
     scale: bool = True,
     names: str | Sequence[str] | Mapping[str, str] | None = None,
     folds: int = 10,
+    se: str | None = None,
     level: float = 0.95,
     seed: int = 0,
 ) -> PCR:
@@ -126,6 +127,7 @@ def pcr(
         scale: Standardise the predictors, or only centre them.
         names: For the kept components, as for `pca`.
         folds: For "cv". As many as there are rows, or more, leaves out one row at a time.
+        se: HC0, HC1, HC2 or HC3, for errors that are robust to unequal variance.
         level: The coverage of the intervals.
         seed: Fixes the folds, and parallel analysis.
     """
@@ -139,17 +141,17 @@ def pcr(
         raise MvreportError("Components are centred, so pcr needs its intercept. Take the 0 or -1 out.")
     options = {"scale": scale, "level": level, "seed": seed}
     if not isinstance(components, str) or components != "cv":
-        return _fit(parsed, frame, components=components, names=names, **options)
-    trial = _fit(parsed, frame, components=1, **options)
+        return _fit(parsed, frame, se, components=components, names=names, **options)
+    trial = _fit(parsed, frame, se, components=1, **options)
     folds = min(folds, trial.origin.rows_used)
     errors = _cross_validate(trial, folds, seed)
     # Of two numbers that differ only by rounding, the smaller.
     relative = (errors["rmse"] / errors["rmse"].iloc[0]).round(9)
-    chosen = _fit(parsed, frame, components=int(relative.iloc[1:].idxmin()), names=names, **options)
+    chosen = _fit(parsed, frame, se, components=int(relative.iloc[1:].idxmin()), names=names, **options)
     return replace(chosen, folds=folds, cross_validation=errors)
 
 
-def _fit(formula: Formula, frame: pd.DataFrame, **options: Any) -> PCR:
+def _fit(formula: Formula, frame: pd.DataFrame, se: str | None, **options: Any) -> PCR:
     predictors = formula.plain_predictors()
     if both := [name for name in predictors if name in formula.outcome_columns]:
         raise MvreportError(f"{listed(both)} cannot be on both sides of the formula.")
@@ -160,7 +162,7 @@ def _fit(formula: Formula, frame: pd.DataFrame, **options: Any) -> PCR:
         # A constant column's gaps must not cost any rows.
         terms = tuple(term for term in formula.terms if term[0].value not in axes.left_out)
         return _fit(
-            replace(formula, terms=terms, left_out=formula.left_out | axes.left_out), frame, **options
+            replace(formula, terms=terms, left_out=formula.left_out | axes.left_out), frame, se, **options
         )
     if len(rows) < axes.kept + 2:
         raise MvreportError(
@@ -169,18 +171,17 @@ def _fit(formula: Formula, frame: pd.DataFrame, **options: Any) -> PCR:
         )
     scores = _with_scores(rows.drop(columns=predictors), axes, formula.outcome_columns)
     on_scores = f"{formula.outcome_text} ~ {' + '.join(map(backticked, axes.scores.columns))}"
-    regression = lm(on_scores, scores, level=axes.level, seed=axes.seed)
-    return PCR(
-        Origin.of(frame, len(rows), missing), formula.text, axes, regression, formula.left_out | axes.left_out
-    )
+    regression = lm(on_scores, scores, se=se, level=axes.level, seed=axes.seed)
+    # Both steps saw only the complete rows, and must still count the others.
+    origin = Origin.of(frame, len(rows), missing)
+    steps = replace(axes, origin=origin), replace(regression, origin=origin)
+    return PCR(origin, formula.text, *steps, formula.left_out | axes.left_out)
 
 
 def _with_scores(others: pd.DataFrame, axes: PCA, outcome: Iterable[str]) -> pd.DataFrame:
     """The other columns stay, since one of them may name the rows."""
     if taken := [name for name in outcome if name in axes.scores.columns]:
-        raise MvreportError(
-            f"The outcome and a component are both called {listed(taken)}. Rename one with names."
-        )
+        raise MvreportError(f"The outcome and a component are both called {listed(taken)}. Give other names.")
     scores = axes.scores.set_axis(others.index)
     table = pd.concat([others.drop(columns=scores.columns, errors="ignore"), scores], axis=1)
     table.attrs = others.attrs

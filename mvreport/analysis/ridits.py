@@ -33,7 +33,7 @@ def ridits_of(sample: Floats) -> Floats:
 
 
 def orders_of(frame: pd.DataFrame, names: Iterable[str]) -> dict[str, pd.Index]:
-    """The levels, lowest first, of those columns that are ordered categories, true and false, or yes and no."""
+    """The levels, lowest first, of the columns that are ordered categories or yes-or-no answers."""
     orders = {}
     for name in names:
         dtype = frame[name].dtype

@@ -119,6 +119,8 @@ def scatter(result: Correlation) -> Figure:
         for at, (pair, r) in enumerate(shown.items(), 1):
             axes = canvas.add_subplot(down, across, at)
             draw_rows(axes, result.values[list(pair)].dropna().to_numpy(), square=False)
+            # As shapes, the points of four full panels would weigh a megabyte.
+            axes.lines[0].set_rasterized(len(result.values) * len(shown) > style.MOST_POINTS)
             x, y = (style.short(result.origin.heading(name), 26) for name in pair)
             axes.set(xlabel=x, ylabel=y)
             axes.set_title(f"{SYMBOLS[result.method]} = {formats.fixed(r)}", loc="left", color=style.GREY)

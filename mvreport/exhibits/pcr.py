@@ -12,6 +12,7 @@ from mvreport.exhibits import formats, latex, style
 from mvreport.exhibits.catalog import Catalog
 from mvreport.exhibits.model import Cell, Column, Equation, Figure, Row, Table
 from mvreport.exhibits.pca.view import largest, require_count
+from mvreport.exhibits.regression.naming import amount, outcome_name, outcome_unit
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
@@ -32,32 +33,32 @@ class Facts:
     """The predictor whose standard deviation goes with the largest difference in the outcome."""
     step: float
     """A round amount of it."""
+    step_text: str
     overlooked: str | None
     """The best of the dropped components, if they would clearly improve the fit."""
     enough: int | None
     """The fewest components whose held-out error is within a standard error of the lowest."""
 
+    def amount(self, value: float) -> str:
+        """Of the outcome, with its unit."""
+        return amount(float(f"{value:.3g}"), self.unit)
+
 
 def facts(result: PCR) -> Facts:
     at, errors = int(_by_size(result, 1)[0]), result.cross_validation
-    enough = None
+    step, enough = 10.0 ** np.floor(np.log10(2 * result.pca.decomposition.deviations[at])), None
     if errors is not None:
         enough = int((errors["rmse"] <= errors.loc[result.kept, ["rmse", "std_error"]].sum()).idxmax())
     return Facts(
-        *_outcome(result),
+        outcome=outcome_name(result.regression),
+        unit=outcome_unit(result.regression),
         strongest=result.explained["outcome"].head(result.kept).idxmax(),
         leading=result.pca.variables[at],
-        step=10.0 ** np.floor(np.log10(2 * result.pca.decomposition.deviations[at])),
+        step=step,
+        step_text=amount(step, result.origin.unit(result.pca.variables[at])),
         overlooked=_overlooked(result),
         enough=enough,
     )
-
-
-def _outcome(result: PCR) -> tuple[str, str]:
-    outcome = result.regression.outcome
-    if outcome.event is not None:
-        return f"{result.origin.label(outcome.label)} = {outcome.event}", ""
-    return result.origin.label(outcome.label), result.origin.unit(outcome.label)
 
 
 def _overlooked(result: PCR) -> str | None:
@@ -108,14 +109,16 @@ def equation(result: PCR) -> Equation:
         rf"{latex.signed(slope)} \times {latex.text(result.origin.label(name))}"
         for name, slope in estimates.iloc[1:].items()
     ]
-    return Equation([f"{latex.text(_outcome(result)[0])} = {latex.number(estimates.iloc[0])}", *terms])
+    return Equation(
+        [f"{latex.text(outcome_name(result.regression))} = {latex.number(estimates.iloc[0])}", *terms]
+    )
 
 
 @EXHIBITS.add()
 def components(result: PCR, most: int = 12) -> Table:
     require_count("most", most)
     shares, errors = result.explained, result.cross_validation
-    table = shares.join(shares.cumsum().clip(upper=1), rsuffix="_cumulative").iloc[:, [0, 2, 1, 3]]
+    table = shares.join(shares.cumsum().clip(upper=1).add_suffix("_total")).iloc[:, [0, 2, 1, 3]]
     columns = [Column(name, group=of) for of in ("Predictors", "Outcome") for name in ("Share", "Total")]
     if errors is not None:
         table["rmse"] = errors["rmse"].reindex(range(1, len(table) + 1)).to_numpy()

@@ -27,8 +27,9 @@ def test_each_fold_has_its_own_scaling_and_components_as_in_r(case):
     assert (fit.rule, fit.folds, fit.kept) == ("cv", 150, np.argmin(want))
 
 
-def test_with_every_component_it_is_least_squares():
-    fit, plain = mv.pcr(FORMULA, IRIS, components=3), mv.lm(FORMULA, IRIS)
+@pytest.mark.parametrize("se", [None, "HC3"])
+def test_with_every_component_it_is_least_squares(se):
+    fit, plain = mv.pcr(FORMULA, IRIS, components=3, se=se), mv.lm(FORMULA, IRIS, se=se)
     agree(fit.coefficients, plain.coefficients[fit.coefficients.columns])
     agree(fit.predict(IRIS.head()), plain.predict(IRIS.head()))
 
@@ -62,6 +63,7 @@ def test_the_components_come_from_the_rows_that_have_an_outcome():
     fit = mv.pcr("log(price) ~ .", gapped)
     agree(fit.coefficients, mv.pcr("log(price) ~ .", SARATOGA[5:]).coefficients)
     assert (fit.origin.missing, fit.left_out) == ({"price": 5}, {"same": "constant"})
+    assert fit.regression.origin.rows_left_out == fit.pca.origin.rows_left_out == 5
 
 
 def test_components_can_have_any_name():

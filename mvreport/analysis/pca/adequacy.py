@@ -37,7 +37,7 @@ def assess(axes: Decomposition, kept: int) -> tuple[Statistics, Floats]:
     if n <= p:
         return Statistics(*sizes, "too few rows"), np.full(p, np.nan)
     # The loadings are a square root of the correlation matrix, and far better conditioned.
-    inverse_root = np.linalg.inv(axes.loadings) if axes.rank == p else None
+    inverse_root = np.asarray(np.linalg.inv(axes.loadings), float) if axes.rank == p else None
     if inverse_root is None or (inflation := (inverse_root**2).sum(axis=0)).max() > 1 / SINGULAR:
         return Statistics(*sizes, "dependent columns"), np.full(p, np.nan)
     inverse_root /= np.sqrt(inflation)

@@ -134,9 +134,9 @@ class Components(Result):
 
     @property
     def dominant_variable(self) -> str | None:
-        """One with more variance than all the others together, and over four times that of the next."""
+        """One with more variance than all the others together, and over three times that of the next."""
         first, second = (largest := self.variance_shares.nlargest(2))
-        return str(largest.index[0]) if first > max(0.5, 4 * second) else None
+        return str(largest.index[0]) if first > max(0.5, 3 * second) else None
 
     @property
     def rules(self) -> pd.Series:

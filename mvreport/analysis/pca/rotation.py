@@ -40,7 +40,7 @@ def rotate(loadings: Floats, method: str) -> Rotated:
 
 
 def _turned(loadings: Floats, matrix: Floats) -> Rotated:
-    return Rotated(matrix, loadings @ matrix, np.linalg.inv(matrix.T @ matrix))
+    return Rotated(matrix, loadings @ matrix, np.asarray(np.linalg.inv(matrix.T @ matrix), float))
 
 
 def _varimax(loadings: Floats) -> Floats:

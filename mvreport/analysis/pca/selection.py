@@ -23,7 +23,7 @@ from mvreport.analysis.columns import (
 from mvreport.analysis.levels import level_name
 from mvreport.analysis.pca.decomposition import constant_columns
 from mvreport.errors import MvreportError, listed, quoted
-from mvreport.reading import require_clear
+from mvreport.reading import meant_as_numbers, require_clear
 
 Positions = slice | NDArray[np.intp]
 
@@ -122,7 +122,7 @@ def numbers(frame: pd.DataFrame, columns: Sequence[str]) -> Floats:
 def incomplete_columns(values: Floats, names: Sequence[str]) -> list[str]:
     """Those with a missing or infinite value, either of which shows in the column's sum."""
     with np.errstate(all="ignore"):
-        return [names[at] for at in np.flatnonzero(~np.isfinite(values.sum(axis=0)))]
+        return [names[at] for at in np.flatnonzero(~np.isfinite(values.sum(axis=0))).tolist()]
 
 
 def _default_variables(frame: pd.DataFrame, reserved: Sequence[str]) -> tuple[list[str], dict[str, str]]:
@@ -130,7 +130,9 @@ def _default_variables(frame: pd.DataFrame, reserved: Sequence[str]) -> tuple[li
     numeric = dtypes.map({dtype: types.is_any_real_numeric_dtype(dtype) for dtype in dtypes.unique()})
     left_out = {name: "not numeric" for name, is_numeric in numeric.items() if not is_numeric}
     for name in left_out:
-        require_clear(frame, name)
+        # A measurement with a stray cell must not drop out and change every component.
+        if meant_as_numbers(frame, name):
+            require_clear(frame, name)
     names = dtypes.index.drop(list(left_out))
     # A look at the first rows saves fetching each of 20,000 columns.
     head = np.sort(numbers(frame.head(50), list(names)), axis=0)

@@ -18,6 +18,11 @@ class Groups:
     eta_squared: pd.Series
     """The share of each component's variance that lies between the levels."""
 
+    @property
+    def chance(self) -> float:
+        """The mean η² of groups of these sizes formed at random."""
+        return (len(self.sizes) - 1) / max(int(self.sizes.sum()) - 1, 1)
+
     @classmethod
     def of(cls, column: pd.Series, scores: pd.DataFrame) -> "Groups":
         codes, levels = encode(column)

@@ -7,7 +7,7 @@ import numpy as np
 from mvreport.analysis.pca import PCA
 from mvreport.errors import MvreportError
 from mvreport.exhibits import style
-from mvreport.exhibits.heatmap import heatmap
+from mvreport.exhibits.heatmap import MOST_CELLS_ACROSS, heatmap
 from mvreport.exhibits.model import Figure
 from mvreport.exhibits.pca.marks import Colouring, add_legend, draw_rows
 from mvreport.exhibits.pca.row_tables import category
@@ -32,7 +32,7 @@ FEWEST_NAMED = 5
 @EXHIBITS.add()
 def correlations(result: PCA, *, sort: bool = True) -> Figure:
     p = len(result.variables)
-    whole = p <= 200 or p <= min(result.decomposition.n, 2000)
+    whole = p <= MOST_CELLS_ACROSS
     view = View.of(result, range(1, result.kept + 1) if whole else None, rotated=None)
     variables = view.variables(p if whole else MOST_VARIABLES, sort)
     if sort:
@@ -109,6 +109,7 @@ def contributions(result: PCA, *, components: Components = None, most: int = 12)
 def outliers(result: PCA) -> Figure:
     limits = result.outlier_limits
     has_q, odd = bool(np.isfinite(limits.q)), result.odd_positions
+    radius, height = np.sqrt([limits.t2, limits.q if has_q else limits.t2])
     named = odd if len(odd) >= FEWEST_NAMED else largest(limits.excess(result.outliers), FEWEST_NAMED)
 
     def draw(canvas: "Canvas") -> None:
@@ -120,18 +121,20 @@ def outliers(result: PCA) -> Figure:
         within = "Distance from the centre, √T²"
         if has_q:
             axes.set(xlabel=within, ylabel="Distance from the components, √Q")
-            axes.axvline(np.sqrt(limits.t2), **line)
-            axes.axhline(np.sqrt(limits.q), **line)
+            axes.axvline(radius, **line)
         else:
             points = np.column_stack([np.arange(1, len(points) + 1), points[:, 0]])
             axes.set(xlabel="Position among the rows analysed", ylabel=within)
-            axes.axhline(np.sqrt(limits.t2), **line)
             axes.locator_params(axis="x", integer=True)
+        axes.axhline(height, **line)
         markers = draw_rows(axes, points, square=False)
         axes.plot(*points[odd].T, "o", color=style.ORANGE, markersize=5, markeredgewidth=0, zorder=4)
         axes.margins(0.08)
-        axes.set(xlim=(0, None), ylim=(0, None))
-        label_points(axes, points[named], row_names(result, named), markers=markers)
+        axes.set(xlim=np.maximum(axes.get_xlim(), 0), ylim=np.maximum(axes.get_ylim(), 0))
+        across = np.linspace((axes.get_xlim()[0], height), (axes.get_xlim()[1], height), 60)
+        up = np.linspace((radius, axes.get_ylim()[0]), (radius, axes.get_ylim()[1]), 40 * has_q)
+        names = row_names(result, named)
+        label_points(axes, points[named], names, markers=markers, curve=np.vstack([across, up]))
 
     return Figure(
         draw, height=3.6, details={"q": has_q, "binned": result.decomposition.n > style.MOST_POINTS}

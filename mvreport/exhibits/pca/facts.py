@@ -21,7 +21,6 @@ from mvreport.exhibits.pca.view import (
 )
 
 STANDING_OUT = 3
-INFLUENTIAL = 0.1
 MOST_DESCRIBED = 15
 
 
@@ -48,7 +47,7 @@ class Separation:
     component: str
     eta_squared: float
     levels: int
-    rows: int
+    chance: float
     highest: str
     lowest: str
 
@@ -90,7 +89,7 @@ class Facts:
             low_rows=standing_out(-scores),
         )
 
-    @property
+    @cached_property
     def named_rows(self) -> bool:
         return rows_are_named(self.result)
 
@@ -142,14 +141,16 @@ class Facts:
 
     @property
     def extreme_rows(self) -> list[str]:
-        return label_texts(self.result.odd_rows.index[self.result.odd_rows["extreme"]])
+        return row_names(self.result, self.result.odd_positions[self.result.odd_rows["extreme"]])
 
     @property
     def influential_rows(self) -> list[tuple[str, str, float]]:
-        """Extreme rows that supply a tenth or more of a kept component, with that component and share."""
-        odd = self.result.odd_rows
-        odd = odd[odd["extreme"] & (odd["contribution"] >= INFLUENTIAL)]
-        return list(zip(label_texts(odd.index), odd["component"], odd["contribution"], strict=True))
+        """Extreme rows that supply far more than their share of a kept component, with it and that share."""
+        odd = self.result.odd_rows.set_axis(row_names(self.result, self.result.odd_positions))
+        odd = odd[
+            odd["extreme"] & (odd["contribution"] >= np.clip(10 / self.result.decomposition.n, 0.1, 0.3))
+        ]
+        return list(zip(odd.index, odd["component"], odd["contribution"], strict=True))
 
     @property
     def supplementary_rows(self) -> list[str]:
@@ -165,7 +166,7 @@ class Facts:
             best = groups.eta_squared.fillna(0).idxmax()
             means, label = groups.means[best], result.origin.label(column)
             share = float(groups.eta_squared[best])
-            sizes = len(means), int(groups.sizes.sum())
+            sizes = len(means), groups.chance
             found.append(Separation(column, label, best, share, *sizes, means.idxmax(), means.idxmin()))
         return found
 

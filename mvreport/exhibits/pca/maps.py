@@ -14,6 +14,7 @@ from mvreport.exhibits.pca.marks import Colouring, add_legend, draw_ellipses, dr
 from mvreport.exhibits.pca.view import (
     EXHIBITS,
     MOST_VARIABLES,
+    STRONG,
     Components,
     View,
     label_texts,
@@ -46,26 +47,28 @@ def circle(
     tips = _leading_variables(view, most)
     # With correlated axes, correlations and pattern loadings do not belong on one map.
     extra = result.correlate_supplementary(view.scores).dropna().head(0 if view.oblique else MOST_LABELS)
-    crowded = len(tips) > MOST_ARROWS
+    crowded, both = len(tips) > MOST_ARROWS, pd.concat([tips, extra])
+    longest = max(np.hypot(*each.to_numpy().T).max() for each in (view.loadings, both))
+    magnified = bool(longest < STRONG)
 
     def draw(canvas: "Canvas") -> None:
         from mvreport.exhibits.labelling import label_points
 
         axes = _plane(canvas, view)
-        angles = np.linspace(0, 2 * np.pi, 0 if view.oblique else 121)
+        angles = np.linspace(0, 2 * np.pi, 0 if view.oblique or magnified else 121)
         ring = np.column_stack([np.cos(angles), np.sin(angles)])
         axes.plot(*ring.T, color=style.GREY, linewidth=0.7)
         if len(tips) < len(view.loadings):
-            draw_rows(axes, view.loadings.to_numpy())
+            draw_rows(axes, view.loadings.to_numpy(), palette=[style.SKY])
         # Many arrows are paler, so that a name can be read across them.
         colour = style.INK if len(tips) < len(view.loadings) else style.SKY if crowded else style.BLUE
         _arrows(axes, tips.to_numpy(), colour)
         _arrows(axes, extra.to_numpy(), style.ORANGE)
-        reach, across = max(1.0, tips.abs().to_numpy().max()), 1.25 if crowded else 1.5
+        reach, across = longest if magnified else max(1.0, longest), 1.25 if crowded else 1.5
         axes.set_aspect("equal", adjustable="box")
         axes.set(xlim=np.multiply((-1, 1), across * reach), ylim=(-1.15 * reach, 1.15 * reach))
-        axes.set(xticks=np.linspace(-1, 1, 5), yticks=np.linspace(-1, 1, 5))
-        both = pd.concat([tips, extra])
+        if not magnified:
+            axes.set(xticks=np.linspace(-1, 1, 5), yticks=np.linspace(-1, 1, 5))
         label_points(
             axes,
             both.to_numpy(),
@@ -76,7 +79,7 @@ def circle(
             size=_label_size(len(both)),
         )
 
-    details = {**view.details, "shown": len(tips), "supplementary": len(extra)}
+    details = {**view.details, "shown": len(tips), "supplementary": len(extra), "magnified": magnified}
     return Figure(draw, height=5.4 if crowded else 4.6, details=details)
 
 
@@ -144,8 +147,7 @@ def _row_map(
         markers = draw_rows(axes, points, colouring)
         if colouring and ellipses != "none":
             draw_ellipses(axes, points, colouring, result.level, ellipses == "mean")
-        spreads = np.sqrt(view.shares.to_numpy() if not view.rotated else np.ones(2))
-        named = largest(((points / spreads) ** 2) @ np.ones(2), max(labels, 1))[:labels]
+        named = view.outermost(labels)
         if not len(markers):
             axes.plot(*points[named].T, "o", color=style.INK, markersize=2.5)
         apart = view.project(extra.to_numpy())
@@ -157,7 +159,7 @@ def _row_map(
             reach = np.array([np.abs(each).max() for each in points.T])
             room = np.maximum(0.8 * reach, 0.55 * reach.max())
             arrows = arrows * np.min(room / (np.abs(arrows).max(axis=0) + 1e-9))
-        arrow_colour = style.ORANGE if colouring is None else style.INK
+        arrow_colour = style.ORANGE if colouring is None and len(markers) else style.INK
         _arrows(axes, arrows, arrow_colour)
         axes.margins(0.12)
         axes.set_aspect("equal", adjustable="datalim")

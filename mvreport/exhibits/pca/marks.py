@@ -1,7 +1,8 @@
 """Rows drawn as points, or as shaded cells when there are too many, coloured by group."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -42,24 +43,30 @@ class Colouring:
 
 
 def draw_rows(
-    axes: "Axes", points: Floats, colouring: Colouring | None = None, square: bool = True
+    axes: "Axes",
+    points: Floats,
+    colouring: Colouring | None = None,
+    square: bool = True,
+    palette: Sequence[str] = style.PALETTE,
 ) -> Floats:
     """Draw the points, and return those that labels should keep off. `square` is for equal axes."""
     codes = np.zeros(len(points), dtype=np.intp) if colouring is None else colouring.codes
     binned = len(points) > style.MOST_POINTS
     if binned:
-        _shade(axes, points, codes, square)
-    size, alpha = (4.5, 0.9) if len(points) <= 200 else (3.0, 0.55)
+        _shade(axes, points, codes, square, palette)
+    size, alpha = (4.5, 0.9) if binned or len(points) <= 200 else (3.0, 0.55)
     for code, level in [(0, None)] if colouring is None else colouring.entries:
         own = points[:0] if binned else points[codes == code]
-        look = {"color": style.PALETTE[code], "markersize": size, "alpha": alpha, "markeredgewidth": 0}
+        look: Any = {"color": palette[code], "markersize": size, "alpha": alpha, "markeredgewidth": 0}
         # A leading space keeps matplotlib from hiding a name that starts with an underscore.
         axes.plot(*own.T, style.MARKERS[code], label=level and f" {style.short(level, 20)}", zorder=3, **look)
     return points[:0] if binned else points
 
 
-def _shade(axes: "Axes", points: Floats, codes: NDArray[np.intp], square: bool) -> None:
-    """Cells take their commonest group's colour, and darken with the logarithm of their count."""
+def _shade(
+    axes: "Axes", points: Floats, codes: NDArray[np.intp], square: bool, palette: Sequence[str]
+) -> None:
+    """Cells blend the colours of their rows, and darken with the logarithm of their count."""
     from matplotlib.colors import to_rgba_array
 
     low = np.array([each.min() for each in points.T])
@@ -71,7 +78,7 @@ def _shade(axes: "Axes", points: Floats, codes: NDArray[np.intp], square: bool) 
     counts = np.bincount((y * columns + x) * colours + codes, minlength=rows * columns * colours)
     counts = counts.reshape(rows, columns, colours)
     totals = counts.sum(axis=2)
-    image = to_rgba_array(list(style.PALETTE))[counts.argmax(axis=2)]
+    image = np.clip(counts / np.maximum(totals, 1)[..., None] @ to_rgba_array(list(palette[:colours])), 0, 1)
     depth = np.log(np.maximum(totals, 1)) / np.log(max(totals.max(), 2))
     image[..., 3] = np.where(totals > 0, 0.2 + 0.8 * depth**2, 0)
     extent = (low[0], low[0] + columns * steps[0], low[1], low[1] + rows * steps[1])
@@ -101,7 +108,9 @@ def _patch(axes: "Axes", outline: Floats, fill: tuple[str, float], edge: str) ->
     """Added as a bare artist, so that a small group's huge ellipse does not widen the axes."""
     from matplotlib.patches import Polygon
 
-    axes.add_artist(Polygon(outline, facecolor=fill, edgecolor=edge, linewidth=1, zorder=2, in_layout=False))
+    axes.add_artist(
+        Polygon(outline, facecolor=fill, edgecolor=edge, linewidth=1.2, zorder=4, in_layout=False)
+    )
 
 
 def add_legend(axes: "Axes", title: str | None = None) -> None:

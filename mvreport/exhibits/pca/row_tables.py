@@ -36,10 +36,8 @@ def score_table(
 @EXHIBITS.add()
 def row_contributions(result: PCA, *, most: int = 10) -> Table:
     require_count("most", most)
-    names = View.of(result, most=2).names
-    positions = largest(
-        sum(result.scores[name].to_numpy() ** 2 / result.eigenvalues[name] for name in names), most
-    )
+    view = View.of(result, most=2)
+    names, positions = view.names, view.outermost(most)
     parts = {
         "Score": result.scores.iloc[positions],
         "Contribution": result.contributions_at(positions),
@@ -70,9 +68,10 @@ def _distance_columns(result: PCA) -> list[Column]:
 @EXHIBITS.add(when=lambda result: len(result.odd_rows))
 def odd_rows(result: PCA) -> Table:
     data, limit = result.odd_rows, result.outlier_limits.t2
+    labels = row_names(result, result.odd_positions)
     rows = [
         Row([label, *_distance_cells(result, t2, q, limit), f"{formats.percent(share)} of {component}"])
-        for label, (t2, q, _, component, share) in zip(label_texts(data.index), data.to_numpy(), strict=True)
+        for label, (t2, q, _, component, share) in zip(labels, data.to_numpy(), strict=True)
     ]
     rows.append(Row(["Limit", *_distance_cells(result, limit, result.outlier_limits.q, limit)], "total"))
     columns = [Column(row_stub(result), "left"), *_distance_columns(result)]
@@ -127,12 +126,11 @@ def groups(
         Column("Rows"),
         *(Column(name, group="Mean score") for name in view.names),
     ]
-    levels, counted = len(found.sizes), int(found.sizes.sum())
     details = {
         "group": label,
         "shown": len(data),
-        "levels": levels,
-        "missing": len(column) - counted,
-        "chance": (levels - 1) / max(counted - 1, 1),
+        "levels": len(found.sizes),
+        "missing": len(column) - int(found.sizes.sum()),
+        "chance": found.chance,
     }
     return Table(columns, rows, data, {**view.details, **details})

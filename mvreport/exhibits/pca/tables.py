@@ -44,7 +44,8 @@ def eigenvalues(result: PCA, *, most: int = 10, decimals: int | None = None, int
         kept = result.names.index(name) < result.kept
         cells: list[Cell | str] = [Cell(name, "strong" if kept else "plain"), write(value)]
         if limits is not None:
-            cells.append(formats.interval(*limits.loc[name].iloc[1:], write) if name in limits.index else "")
+            low, high = (limits[side].get(name) for side in ("ci_low", "ci_high"))
+            cells.append("" if low is None else formats.interval(low, high, write))
         rows.append(Row([*cells, formats.percent(share), formats.percent(cumulative)]))
     columns = [Column("Component", "left"), Column("Eigenvalue")]
     if limits is not None:
@@ -71,7 +72,7 @@ def rules(result: PCA) -> Table:
     rows = []
     for rule, count in kept.items():
         name = Cell(f"{described[rule]} (used)", "strong") if rule == result.rule else described[rule]
-        answer = [formats.count(count), formats.percent(shares[rule])] if count >= 0 else []
+        answer: list[Cell | str] = [formats.count(count), formats.percent(shares[rule])] if count >= 0 else []
         rows.append(Row([name, *(answer or [Cell("no elbow", "muted", span=2)])]))
     columns = [Column("Rule", "left"), Column("Keeps"), Column("Variance")]
     return Table(columns, rows, pd.DataFrame({"kept": kept, "explained": shares}))

@@ -24,6 +24,7 @@ STRONG, WEAK = 0.5, 0.3
 MOST_SHOWN, MOST_OF_MANY = 8, 6
 MOST_VARIABLES, SOME_VARIABLES = 40, 20
 """A table has every variable up to the first number, and otherwise the second number of them."""
+MIDNIGHT = " 00:00:00"
 Components = int | str | Iterable[int | str] | None
 
 
@@ -120,6 +121,11 @@ class View:
         source: Any = result.rotated_scores if self.rotated else result.scores
         return source.iloc[:, self.positions]
 
+    def outermost(self, most: int) -> NDArray[np.intp]:
+        """The positions of the rows farthest from the centre, in standard deviations of each component."""
+        weights = np.ones(len(self.names)) if self.rotated else 1 / self.variances.to_numpy()
+        return largest(self.scores.to_numpy() ** 2 @ weights, max(most, 1))[:most]
+
     def variables(self, most: int | None = None, sort: bool = True) -> pd.Index:
         """The variables, grouped by the component that each loads on most and strongest first.
 
@@ -164,11 +170,22 @@ def largest(values: Floats, most: int) -> NDArray[np.intp]:
 
 
 def row_names(result: PCA, positions: Any) -> list[str]:
-    return label_texts(result.row_labels[positions])
+    """Labels, with the row's number where a label is missing or shared."""
+    labels = result.row_labels
+    names = label_texts(labels[positions])
+    if labels.is_unique and not labels.hasnans:
+        return names
+    numbers = np.arange(1, result.origin.rows + 1)[result.selection.active][positions]
+    return [
+        f"row {number}" if absent else f"{name} (row {number})"
+        for name, number, absent in zip(names, numbers, labels[positions].isna(), strict=True)
+    ]
 
 
 def label_texts(labels: Iterable[object]) -> list[str]:
-    return [level_name(label).removesuffix(" 00:00:00") for label in labels]
+    texts = [level_name(label) for label in labels]
+    whole_days = all(text.endswith(MIDNIGHT) for text in texts)
+    return [text.removesuffix(MIDNIGHT) for text in texts] if whole_days else texts
 
 
 def rows_are_named(result: PCA) -> bool:

@@ -10,7 +10,6 @@ from scipy import special
 
 from mvreport.analysis.columns import Floats, complete_rows, find_name
 from mvreport.analysis.levels import encode, level_name, pick_event, sort_key
-from mvreport.analysis.measurements import with_labels
 from mvreport.analysis.result import Origin, Result
 from mvreport.errors import MvreportError, checked_call, listed, quoted, require_share
 from mvreport.reading import as_frame
@@ -98,7 +97,6 @@ def confusion(
     actual, predicted = find_name(actual, frame.columns), find_name(predicted, frame.columns)
     if actual == predicted:
         raise MvreportError(f"actual and predicted are both {quoted(actual)}. Name two different columns.")
-    frame = with_labels(frame, actual, predicted)
     complete, missing = complete_rows(frame, [actual, predicted])
     truth, true_names = encode_classes(frame[actual][complete])
     guess, guessed_names = encode_classes(frame[predicted][complete])

@@ -102,7 +102,8 @@ def _log_factorials(rows: Counts, columns: Counts, random: np.random.Generator |
                 if choices.sum() > MOST_TABLES:
                     return None
                 cell = np.arange(choices.sum()) - np.repeat(choices.cumsum() - choices - least, choices)
-                left, sums, wanted, below = (each.repeat(choices, 0) for each in (left, sums, wanted, below))
+                left, wanted, below = (each.repeat(choices, 0) for each in (left, wanted, below))
+                sums = sums.repeat(choices)
             left[:, row] -= cell
             wanted = wanted - cell
             sums += special.gammaln(cell + 1)

@@ -1,4 +1,4 @@
-"""The columns of a table that can be correlated or scaled, and those that hold labels."""
+"""The columns of a table that can be correlated or scaled."""
 
 from collections.abc import Iterable
 
@@ -63,21 +63,6 @@ def numbers_in(frame: pd.DataFrame, name: str) -> Floats:
     if np.isinf(numbers).any():
         complete_rows(frame, [name])  # raises, naming the cell
     return numbers
-
-
-def with_labels(frame: pd.DataFrame, *names: str) -> pd.DataFrame:
-    """The table with these columns declared categories where they hold whole numbers as text.
-
-    In a column of classes, "0" and "1" can only be labels.
-    """
-    frame = frame.copy(deep=False)
-    for name in names:
-        if types.is_string_dtype(frame[name].dtype) and types.infer_dtype(frame[name]) == "string":
-            codes, found = pd.factorize(frame[name])
-            if found.str.fullmatch(r"-?[0-9]+(\.0*)?").all():
-                labels = pd.Categorical.from_codes(codes, found)
-                frame[name] = labels.reorder_categories(sorted(sorted(found), key=float))
-    return frame
 
 
 def _holds_numbers(column: pd.Series) -> bool:

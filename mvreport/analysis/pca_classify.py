@@ -11,7 +11,7 @@ import pandas as pd
 from mvreport.analysis.columns import Floats, Mask, complete_rows, find_columns, find_name
 from mvreport.analysis.confusion import Confusion, encode_classes, from_counts
 from mvreport.analysis.levels import find_level
-from mvreport.analysis.measurements import numbers_in, with_labels
+from mvreport.analysis.measurements import numbers_in
 from mvreport.analysis.pca import PCA, pca
 from mvreport.analysis.result import Origin, Result
 from mvreport.analysis.ridits import Ridits, as_ranks, orders_of, ridits_of
@@ -169,8 +169,8 @@ def pca_classify(
     columns = None if columns is None else find_columns(frame, columns)
     if label is not None:
         label = find_name(label, frame.columns)
-        frame = with_labels(frame, label)
         if positive is not None:
+            frame = frame.copy(deep=False)
             frame[label] = _against_the_rest(frame, label, positive)
         if label in (columns or ()):
             raise MvreportError(f"The label {quoted(label)} cannot be among the columns that make the score.")

@@ -9,21 +9,23 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from mvreport.analysis.columns import Floats, complete_rows
+from mvreport.analysis.columns import Floats, complete_rows, find_name
+from mvreport.analysis.measurements import numbers_in
 from mvreport.analysis.pca import PCA, pca
 from mvreport.analysis.pca.decomposition import Decomposition, constant_columns, decompose
 from mvreport.analysis.pca.rules import RULES
 from mvreport.analysis.regression import Regression, lm
+from mvreport.analysis.regression.expressions import SHAPES, bare, numbers
 from mvreport.analysis.regression.formula import Formula, read_formula
 from mvreport.analysis.regression.inference import wald_table
 from mvreport.analysis.regression.prediction import as_rows
 from mvreport.analysis.regression.statistics import Statistics
-from mvreport.analysis.regression.syntax import backticked
+from mvreport.analysis.regression.syntax import Node, backticked
 from mvreport.analysis.regression.terms import INTERCEPT
 from mvreport.analysis.result import Origin, Result
 from mvreport.errors import MvreportError, checked_call, listed, quoted, require_choice
 from mvreport.progress import stage
-from mvreport.reading import as_frame
+from mvreport.reading import as_frame, place_of
 
 MOST_FOLDS = 1000
 FEWEST_ROWS_TO_VALIDATE = 6
@@ -42,6 +44,7 @@ class PCR(Result):
     pca: PCA
     regression: Regression
     """Of the outcome on the kept components."""
+    predictors: dict[str, Node]
     left_out: dict[str, str]
     folds: int | None = None
     cross_validation: pd.DataFrame | None = None
@@ -102,6 +105,9 @@ class PCR(Result):
         if new is None:
             return self.regression.predict()
         frame = as_frame(as_rows(new))
+        wanted = {name for node in self.predictors.values() for name in node.columns}
+        frame = frame.rename(columns={find_name(name, frame.columns): name for name in sorted(wanted)})
+        frame = _with_computed(frame, self.predictors)
         return self.regression.predict(self.pca.transform(frame).set_axis(frame.index))
 
 
@@ -121,7 +127,7 @@ def pcr(
     """Regress an outcome on the leading principal components of numeric predictors.
 
     Args:
-        formula: Such as `"price ~ size + lot"` or `"log(price) ~ ."`. The predictors are plain columns.
+        formula: Such as `"price ~ ."` or `"price ~ size + log(lot)"`. Each predictor is one column of numbers.
         data: A table, or the path of one.
         components: How many to use: as for `pca`, or "cv" for the number that predicts held-out rows best.
         scale: Standardise the predictors, or only centre them.
@@ -137,8 +143,6 @@ def pcr(
         raise MvreportError(f"folds must be a whole number from 2 to {MOST_FOLDS:,}, not {quoted(folds)}.")
     frame = as_frame(data)
     parsed = read_formula(formula, frame)
-    if not parsed.intercept:
-        raise MvreportError("Components are centred, so pcr needs its intercept. Take the 0 or -1 out.")
     options = {"scale": scale, "level": level, "seed": seed}
     if not isinstance(components, str) or components != "cv":
         return _fit(parsed, frame, se, components=components, names=names, **options)
@@ -152,30 +156,56 @@ def pcr(
 
 
 def _fit(formula: Formula, frame: pd.DataFrame, se: str | None, **options: Any) -> PCR:
-    predictors = formula.plain_predictors()
-    if both := [name for name in predictors if name in formula.outcome_columns]:
-        raise MvreportError(f"{listed(both)} cannot be on both sides of the formula.")
-    complete, missing = complete_rows(frame, [*formula.outcome_columns, *predictors])
-    rows = frame if complete.all() else frame[complete]
-    axes = pca(rows, predictors, **options)
-    if missing.keys() & axes.left_out.keys():
+    predictors = _predictors(formula)
+    complete, missing = complete_rows(frame, [*formula.outcome_columns, *formula.predictor_columns])
+    rows = _with_computed(frame if complete.all() else frame[complete], predictors)
+    axes = pca(rows, list(predictors), **options)
+    left_out = formula.left_out | axes.left_out
+    if missing and axes.left_out:
         # A constant column's gaps must not cost any rows.
-        terms = tuple(term for term in formula.terms if term[0].value not in axes.left_out)
-        return _fit(
-            replace(formula, terms=terms, left_out=formula.left_out | axes.left_out), frame, se, **options
-        )
+        terms = tuple((predictors[name],) for name in axes.variables)
+        return _fit(replace(formula, terms=terms, left_out=left_out), frame, se, **options)
     if len(rows) < axes.kept + 2:
         raise MvreportError(
-            f"A regression on {axes.kept:,} component{'s' * (axes.kept > 1)} needs at least {axes.kept + 2:,} "
-            f'rows, and there are {len(rows):,}. Ask for fewer with components, or for "cv".'
+            f"A regression on {axes.kept:,} component{'s' * (axes.kept > 1)} needs at least "
+            f'{axes.kept + 2:,} rows, and there are {len(rows):,}. Ask for fewer components, or for "cv".'
         )
-    scores = _with_scores(rows.drop(columns=predictors), axes, formula.outcome_columns)
+    scores = _with_scores(rows.drop(columns=list(predictors)), axes, formula.outcome_columns)
     on_scores = f"{formula.outcome_text} ~ {' + '.join(map(backticked, axes.scores.columns))}"
     regression = lm(on_scores, scores, se=se, level=axes.level, seed=axes.seed)
     # Both steps saw only the complete rows, and must still count the others.
     origin = Origin.of(frame, len(rows), missing)
     steps = replace(axes, origin=origin), replace(regression, origin=origin)
-    return PCR(origin, formula.text, *steps, formula.left_out | axes.left_out)
+    return PCR(origin, formula.text, *steps, {name: predictors[name] for name in axes.variables}, left_out)
+
+
+def _predictors(formula: Formula) -> dict[str, Node]:
+    if not formula.intercept or formula.offsets:
+        raise MvreportError("Components are centred, so pcr needs its intercept, and takes no offset.")
+    if both := [name for name in formula.predictor_columns if name in formula.outcome_columns]:
+        raise MvreportError(f"{listed(both)} cannot be on both sides of the formula.")
+    for term in formula.terms:
+        if len(term) > 1 or term[0].calls(*SHAPES):
+            raise MvreportError(
+                "A predictor of pcr is one column of numbers, such as x, log(x), I(x^2) or I(x * z), "
+                f"not {quoted(':'.join(node.written() for node in term))}."
+            )
+    return {bare(node).written(): bare(node) for (node,) in formula.terms}
+
+
+def _with_computed(frame: pd.DataFrame, predictors: Mapping[str, Node]) -> pd.DataFrame:
+    """The table with a column for each predictor that is an expression."""
+    table = frame.copy(deep=False)
+    for name, node in predictors.items():
+        if node.operator != "column":
+            inputs = {column: numbers_in(frame, column) for column in node.columns}
+            values, known = numbers(node, inputs), ~np.isnan(list(inputs.values())).any(axis=0)
+            if len(wrong := np.flatnonzero(known & ~np.isfinite(values))):
+                raise MvreportError(
+                    f"{quoted(name)} is not a finite number in {place_of(frame, int(wrong[0]))}."
+                )
+            table[name] = np.where(known, values, np.nan)
+    return table
 
 
 def _with_scores(others: pd.DataFrame, axes: PCA, outcome: Iterable[str]) -> pd.DataFrame:

@@ -117,7 +117,7 @@ def _numbers(present: pd.Series, counts: dict[str, float], may_count_rows: bool)
         "iqr": q3 - q1,
         "cv": sd / mean if ordered[0] >= 0 and mean > 0 else np.nan,
         "skewness": skewness,
-        "far_out": len(ordered) - within if reach else 0,
+        "far_out": len(ordered) - int(within) if reach else 0,
     }
     all_differ = distinct == len(present)
     if may_count_rows and all_differ and is_counter(present):

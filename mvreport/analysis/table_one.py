@@ -10,7 +10,6 @@ from mvreport.analysis import group_tests
 from mvreport.analysis.columns import complete_rows, find_name, floats, is_date, is_number
 from mvreport.analysis.group_tests import GroupTest
 from mvreport.analysis.levels import encode
-from mvreport.analysis.measurements import with_labels
 from mvreport.analysis.profile import MOST_LEVELS, Profile, moments, profile, quartiles, typed_columns
 from mvreport.analysis.result import Origin, Result
 from mvreport.errors import MvreportError, listed, quoted
@@ -66,7 +65,6 @@ def table_one(
     if not isinstance(seed, int) or seed < 0:
         raise MvreportError(f"seed must be a whole number from 0 up, not {quoted(seed)}.")
     by = find_name(by, frame.columns)
-    frame = with_labels(frame, by)
     grouped, missing = complete_rows(frame, [by])
     used = frame if grouped.all() else frame[grouped]
     forms = _forced_forms(forced)
@@ -74,7 +72,8 @@ def table_one(
     codes, groups = _groups(typed.pop(by))
     members = np.split(np.argsort(codes.astype(np.int8), kind="stable"), np.bincount(codes).cumsum()[:-1])
 
-    compared, left_out, gaps = {}, {}, []
+    left_out: dict[str, str] = {}
+    compared, gaps = {}, []
     for name, column in typed.items():
         if name in forms and name in unclear:
             raise MvreportError(unclear[name])

@@ -165,7 +165,7 @@ def intervals(result: Confusion, decimals: int = 3, most: int = MOST_CLASS_ROWS)
     names = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV"}
     classes, write = _shown_classes(result, most).index, partial(formats.fixed, decimals=decimals)
     table = result.rates.loc[pd.MultiIndex.from_product([classes, names])]
-    cells = [formats.interval(*limits, write) for limits in table[["ci_low", "ci_high"]].to_numpy()]
+    cells = [formats.interval(low, high, write) for low, high in table[["ci_low", "ci_high"]].to_numpy()]
     rows = [
         Row([name, formats.count(result.matrix[name].sum()), *cells[4 * at : 4 * at + 4]])
         for at, name in enumerate(classes)

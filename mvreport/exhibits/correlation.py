@@ -38,7 +38,7 @@ class Facts:
 def facts(result: Correlation) -> Facts:
     defined = _defined(result)
     checked = defined["estimate"].head(PANELS if result.method == "pearson" else 0)
-    by_ranks = ((*pair, result.by_ranks(*pair)) for pair in checked.index)
+    by_ranks = ((first, second, result.by_ranks(first, second)) for first, second in checked.index)
     return Facts(
         defined,
         clear=int((defined["p_adjusted"] < 0.05).sum()),

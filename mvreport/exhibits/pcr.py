@@ -1,6 +1,7 @@
 """What is particular to a regression on components. Its PCA and its regression have their own exhibits."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -104,13 +105,17 @@ def coefficients(result: PCR, most: int = 30) -> Table:
 
 @EXHIBITS.add(when=lambda result: len(result.pca.variables) <= MOST_IN_EQUATION)
 def equation(result: PCR) -> Equation:
-    estimates = result.coefficients["estimate"]
+    # In original units a small slope may multiply a large value, so every term keeps the same digits.
+    estimates, write = result.coefficients["estimate"], partial(formats.significant, digits=4)
     terms = [
-        rf"{latex.signed(slope)} \times {latex.text(result.origin.label(name))}"
+        rf"{latex.signed(slope, write)} \times {latex.text(result.origin.label(name))}"
         for name, slope in estimates.iloc[1:].items()
     ]
     return Equation(
-        [f"{latex.text(outcome_name(result.regression))} = {latex.number(estimates.iloc[0])}", *terms]
+        [
+            f"{latex.text('predicted ' + outcome_name(result.regression))} = {latex.number(estimates.iloc[0], write)}",
+            *terms,
+        ]
     )
 
 

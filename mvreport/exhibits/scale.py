@@ -78,8 +78,8 @@ def ranges(result: Scaling, most: int = 25) -> Figure:
         places, panels = np.arange(len(names)), canvas.subplots(1, 2, sharey=True)
         for axes, (title, stage) in zip(panels, stages.items(), strict=True):
             mean, sd = stage["mean"], stage["sd"]
-            axes.hlines(places, stage["min"], stage["max"], color=style.GREY, linewidth=1)
-            axes.hlines(places, mean - sd, mean + sd, color=style.SKY, linewidth=6)
+            axes.hlines(places, mean - sd, mean + sd, color=style.SKY, linewidth=9, alpha=0.5)
+            axes.plot(stage[["min", "max"]].to_numpy().T, [places] * 2, "|-", color=style.GREY, linewidth=1)
             axes.plot(mean, places, "o", color=style.BLUE, markersize=5)
             axes.set(xlabel=title, ylim=(len(names) - 0.4, -0.6))
             axes.set_yticks(places, names)

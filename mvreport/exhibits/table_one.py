@@ -99,8 +99,8 @@ def _format(result: TableOne, name: str, decimals: int | None) -> formats.Format
     quartiles = pd.concat([result.summary.loc[name], overall.to_frame().T])[["q1", "median", "q3"]].dropna()
     for places in range(3):
         if np.allclose(quartiles, quartiles.round(places), rtol=1e-12, atol=0):
-            plain = partial(formats.fixed, decimals=places)
-            return min(plain, write, key=lambda each: len(each(quartiles.abs().max(axis=None))))
+            plain, largest = partial(formats.fixed, decimals=places), quartiles.abs().max(axis=None)
+            return plain if len(plain(largest)) < len(write(largest)) else write
     return write
 
 

@@ -43,6 +43,14 @@ def test_predictions_follow_the_coefficients_in_original_units():
     agree(fit.predict(), fit.predict(SARATOGA))
 
 
+def test_predictors_may_be_computed():
+    formula = "log(price) ~ log(lot_size) + house_size + I(house_size^2)"
+    fit, plain = mv.pcr(formula, SARATOGA, components=3), mv.lm(formula, SARATOGA)
+    agree(fit.coefficients.estimate, plain.coefficients.estimate)
+    new = {"LotSize": [9000, None], "house_size": [2000, 1000]}
+    agree(fit.predict(new), plain.predict(new))
+
+
 def test_cross_validation_finds_planted_components_and_no_skill_in_noise():
     random = np.random.default_rng(0)
     factors = random.normal(size=(60, 3)) * [3, 2, 1]
@@ -75,7 +83,8 @@ def test_components_can_have_any_name():
     ("formula", "data", "options", "message"),
     [
         ("sepal_length ~ .", IRIS, {}, '"species" does not hold numbers'),
-        ("price ~ log(lot_size) + house_size", SARATOGA, {}, "plain columns"),
+        ("price ~ lot_size * house_size", SARATOGA, {}, "one column of numbers"),
+        ("price ~ log(2600 - house_size) + lot_size", SARATOGA, {}, "not a finite number in row 2"),
         ("price ~ 0 + .", SARATOGA, {}, "needs its intercept"),
         ("price ~ lot_size", SARATOGA, {}, "at least two"),
         ("log(price) ~ price + lot_size", SARATOGA, {}, "both sides"),

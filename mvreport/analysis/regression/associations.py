@@ -16,7 +16,7 @@ from scipy import linalg
 
 from mvreport.analysis.columns import Floats
 from mvreport.analysis.regression.coding import design_columns
-from mvreport.analysis.regression.inference import chi_squares, constraints_without, critical_value, tested
+from mvreport.analysis.regression.inference import chi_squares, critical_value, tested
 from mvreport.analysis.regression.prediction import empty_combinations, setting
 from mvreport.analysis.regression.terms import Term, Variable
 
@@ -55,13 +55,13 @@ class Association:
 
 
 def step_of(fit: "Regression", variable: Variable) -> float:
-    """A round amount by which rows commonly differ: a power of ten, or for a date a day, 30 days or a year."""
+    """A round amount by which rows commonly differ: a power of ten, or a day, 30 days or a year."""
     if not variable.sd or variable.levels:
         return 1.0
     if variable.kind == "date":
         return max((days for days in (30.0, 365.25) if days <= variable.sd), default=1.0)
-    step = 10.0 ** math.floor(math.log10(variable.sd) + 1e-9)
-    return 1.0 if step < 1 and not (np.asarray(fit.rows.columns[variable.name]) % 1).any() else step
+    step = 10.0 ** math.floor(math.log10(1.5 * variable.sd))
+    return 1.0 if step < 1 and _is_whole(fit, variable) else step
 
 
 def multiple_of(variable: Variable) -> float:
@@ -83,7 +83,12 @@ def predictor_tests(fit: "Regression") -> pd.DataFrame:
 
 def _tested_together(fit: "Regression", groups: Sequence[Sequence[Term]]) -> pd.DataFrame:
     tests = fit.term_tests.reindex([group[0].label for group in groups]).reset_index(drop=True)
-    wanted = {at: group for at, group in enumerate(groups) if len(group) > 1 or _holds_constant(group[0])}
+    # A term's own test lets an aliased twin stand in for it, whereas the findings speak of the fit without one.
+    wanted = {
+        at: group
+        for at, group in enumerate(groups)
+        if len(group) > 1 or _holds_constant(group[0]) or fit.aliased
+    }
     constraints = {at: each for at, group in wanted.items() if len(each := _constraints(fit, group))}
     tests.loc[list(wanted), "df"] = 0
     if constraints:
@@ -97,9 +102,12 @@ def _holds_constant(term: Term) -> bool:
 
 
 def _constraints(fit: "Regression", terms: Sequence[Term]) -> Floats:
-    owners = [each.term for each in fit.coefficient_info.values()]
-    contrasts = constraints_without(fit.design, np.array([term in terms for term in owners]))
-    ones = np.array([term in terms and term is not None and _holds_constant(term) for term in owners])
+    labels = {term.label: _holds_constant(term) for term in terms}
+    owners = [each.term and each.term.label for each in fit.coefficient_info.values()]
+    contrasts = fit.design.to_coefficients[
+        np.array([each in labels for each in owners])[fit.design.estimable]
+    ]
+    ones = np.array([each in labels and labels[each] for each in owners])
     if not ones.any():
         return contrasts
     # Without an intercept these levels stand in for it, and the question is whether they differ.
@@ -181,11 +189,20 @@ def _ends(fit: "Regression", variable: Variable, tail: float) -> tuple[float, fl
 
 
 def _rounded(fit: "Regression", variable: Variable, values: Floats) -> Floats:
-    """To a tenth of a step, or to whole numbers where the data are whole."""
-    decimals = 1 - round(math.log10(step_of(fit, variable)))
-    whole = variable.kind == "date" or not (np.asarray(fit.rows.columns[variable.name]) % 1).any()
-    rounded = values.round(0 if variable.kind == "date" else min(decimals, 0) if whole else decimals)
-    return np.asarray(rounded.clip(variable.low, variable.high))
+    """To a tenth of a step, or two digits where a positive variable is small. Whole data stay whole."""
+    decimals = np.full(len(values), 1 - round(math.log10(step_of(fit, variable))))
+    if (variable.low or 0) > 0:
+        decimals = np.maximum(decimals, 1 - np.floor(np.log10(values)).astype(int))
+    if variable.kind == "date":
+        decimals[:] = 0
+    elif _is_whole(fit, variable):
+        decimals = np.minimum(decimals, 0)
+    return np.clip(list(map(round, values.tolist(), decimals.tolist())), variable.low, variable.high)
+
+
+def _is_whole(fit: "Regression", variable: Variable) -> bool:
+    values = np.asarray(fit.rows.columns[variable.name])
+    return bool((values == values.round()).all())
 
 
 @np.errstate(all="ignore")
@@ -211,6 +228,9 @@ def _differences(
     else:
         contrasts = moved[:, fit.design.estimable] @ fit.design.to_coefficients
         estimates = contrasts @ fit.solution.estimate
+    if fit.exact_fit:  # no interval will show that such a change is only rounding error
+        spread = np.ptp(fit.fitted if fit.link in OPAQUE_LINKS else fit.linear_predictor)
+        estimates = np.where(np.abs(estimates) < 1e-10 * spread, 0, estimates)
     unknown = fit.design.beyond_the_data(moved, empty_combinations(fit)) | ~contrasts.any(axis=1)
     return np.where(unknown, np.nan, estimates), contrasts
 

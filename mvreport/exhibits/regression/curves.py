@@ -208,7 +208,7 @@ def _draw_curves(
         longest = max(
             len(naming.value_text(variable, round(end or 0))) for end in (variable.low, variable.high)
         )
-        axes.locator_params(axis="x", nbins=max(2, min(8, 56 // across // (longest + 2))))
+        axes.locator_params(axis="x", nbins=max(2, min(8, 64 // across // (longest + 2))))
         plain_numbers(axes.xaxis)
     return handles
 
@@ -229,7 +229,7 @@ def _draw_levels(
                 np.bincount(codes[rows], each[rows], len(levels) + 1)[1:] for each in (y * weights, weights)
             )
             means = total / np.where(size > 0, size, np.nan)
-            axes.plot(places, means, "x", color=style.GREY, markersize=4.5, zorder=1.5)
+            axes.plot(places + gap / 2.5, means, "x", color=style.GREY, markersize=4.5, zorder=1.5)
     names = [style.short(level, 18) for level in levels]
     slanted = (max(map(len, names)) + 1) * len(names) > 64 // across
     slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}

@@ -12,10 +12,10 @@ from mvreport.exhibits.regression.naming import EXHIBITS
 MOST_TERMS = 12
 LONGEST_NAME = 30
 _LINKS = {
-    "logit": r"\log\frac{MEAN}{1 - MEAN}",
+    "logit": r"\log\,\frac{MEAN}{1 - MEAN}",
     "probit": r"\Phi^{-1}(MEAN)",
     "cloglog": r"\log(-\log(1 - MEAN))",
-    "log": r"\log MEAN",
+    "log": r"\log\,MEAN",
     "sqrt": r"\sqrt{MEAN}",
     "inverse": r"\frac{1}{MEAN}",
     "identity": "MEAN",

@@ -59,16 +59,20 @@ def _ratios(fit: Regression, decimals: int = 3, most: int = MOST_ROWS, intercept
         return [*with_interval(table.loc[label], write), formats.p_value(table.at[label, "p_value"])]
 
     def per_step(label: str) -> list[Row]:
-        scale, name = naming.stepped(fit, label)
-        if scale == 1 or not naming.is_overall(fit, label):
-            return []
-        return [Row([name, *with_interval(table.loc[label], write, scale)], "indented")]
+        scale, name = _step(fit, label)
+        return [Row([name, *with_interval(table.loc[label], write, scale)], "indented")] if name else []
 
     labels = table.index[int(fit.has_intercept and not intercept and len(table) > 1) :]
     shown = layout.shown_coefficients(fit, labels, most)
     rows = layout.coefficient_rows(fit, shown, cells, reference_cells(3), per_step)
     headers = [Column(RATIOS[str(fit.ratio_name)]), interval_column(fit), Column("p")]
     return _table(headers, rows, getattr(fit, str(fit.ratio_name)).loc[labels], shown)
+
+
+def _step(fit: Regression, label: str) -> tuple[float, str]:
+    """The step of the findings, where a ratio per unit would be hard to read."""
+    scale, name = naming.stepped(fit, label)
+    return (scale, name) if scale != 1 and naming.is_overall(fit, label) and fit.ratio_name else (1, "")
 
 
 def _offer_ratios(name: str) -> None:
@@ -93,18 +97,20 @@ def unadjusted(fit: Regression, decimals: int | None = None, most: int = MOST_RO
         write = partial(naming.ratio_text, decimals=3 if decimals is None else decimals)
     tables = {"Unadjusted": fit.unadjusted, "Adjusted": fit.coefficients.loc[fit.unadjusted.index]}
 
-    def half(row: pd.Series) -> Cells:
+    def half(row: pd.Series, scale: float) -> Cells:
         if pd.isna(row["estimate"]):
             return ["", "", ""]
-        return [*with_interval(row, write), formats.p_value(row["p_value"])]
+        return [*with_interval(row, write, scale), formats.p_value(row["p_value"]) if scale == 1 else ""]
+
+    def cells(label: str, scale: float = 1) -> Cells:
+        return [cell for table in tables.values() for cell in half(table.loc[label], scale)]
+
+    def per_step(label: str) -> list[Row]:
+        scale, name = _step(fit, label)
+        return [Row([name, *cells(label, scale)], "indented")] if name else []
 
     shown = layout.shown_coefficients(fit, fit.unadjusted.index, most)
-    rows = layout.coefficient_rows(
-        fit,
-        shown,
-        lambda label: [cell for table in tables.values() for cell in half(table.loc[label])],
-        reference_cells(6, (0, 3)),
-    )
+    rows = layout.coefficient_rows(fit, shown, cells, reference_cells(6, (0, 3)), per_step)
     name = RATIOS.get(str(fit.ratio_name), "Estimate")
     headers = [
         column
@@ -126,9 +132,12 @@ def standardised(fit: Regression, decimals: int = 3, most: int = MOST_ROWS) -> T
 
 @EXHIBITS.add(when=lambda fit: fit.marginal_info)
 def marginal_effects(fit: Regression, decimals: int | None = None, most: int = MOST_ROWS) -> Table:
-    table, info, write = fit.marginal_effects, fit.marginal_info, partial(formats.number, decimals=decimals)
+    table, info = fit.marginal_effects, fit.marginal_info
+    write: formats.Format = partial(formats.number, decimals=decimals)
     shown = layout.strongest(table["statistic"], [each.variable for each in info.values()], most)
     points = 100 if naming.is_probability(fit) else 1
+    if points == 100 and decimals is None:
+        write = formats.significant
     rows = []
     for label in shown:
         effect, row = info[label], table.loc[label]

@@ -12,6 +12,7 @@ from mvreport.analysis.regression.associations import (
     OPAQUE_LINKS,
     Association,
     association,
+    partner_of,
     predictor_tests,
 )
 from mvreport.exhibits import formats, style
@@ -29,7 +30,6 @@ class Facts:
         self.name, self.term = partial(naming.name_of, fit), partial(naming.term_name, fit)
         self.coefficient, self.step = partial(naming.coefficient_name, fit), partial(naming.step_text, fit)
         self.value, self.exponent, self.ratio = naming.value_text, naming.exponent, naming.ratio_text
-        self.amount = partial(naming.amount, write=formats.significant)
         self.short = partial(style.short, width=naming.LONGEST_NAME)
         self.outcome, self.unit = naming.outcome_name(fit), naming.outcome_unit(fit)
         self.is_probability = naming.is_probability(fit)
@@ -39,8 +39,8 @@ class Facts:
         """What a change is told in: one of the result's ratios, `geometric`, `probability` or `mean`."""
         if self.fit.ratio_name:
             return self.fit.ratio_name
-        if self.fit.distribution.linear and self.fit.outcome.transform in LOGARITHMS:
-            return "probability" if self.is_probability else "geometric"
+        if self.fit.link == "identity" and self.fit.outcome.transform in LOGARITHMS:
+            return "geometric"
         return "probability" if self.is_probability else "mean"
 
     @property
@@ -60,13 +60,28 @@ class Facts:
 
     @cached_property
     def told(self) -> list[Association]:
-        found = (association(self.fit, name) for name in self.predictors.index[:MOST_TOLD])
-        return [each for each in found if each.changes]
+        """Every predictor of a small model; else the clearest few, or the strongest if none is clear."""
+        p_values = self.predictors["p_value"]
+        if len(p_values) > MOST_TOLD:
+            p_values = p_values[: max(1, (~(p_values >= 1 - self.fit.level)).sum())]
+        told: dict[str, Association] = {}
+        for name in p_values.index:
+            variable = self.fit.variables[name]
+            partner, interaction_p = partner_of(self.fit, variable)
+            # An interaction is told from the side that needs one number; from both only if it is clear.
+            if partner and len(variable.levels) > max(2, len(partner.levels)):
+                name = partner.name
+            elif partner and partner.name in told and interaction_p >= 1 - self.fit.level:
+                continue
+            told[name] = told.get(name) or association(self.fit, name)
+            if len(told) == MOST_TOLD:
+                break
+        return [each for each in told.values() if each.changes]
 
     @property
     def untold(self) -> pd.Series:
         """The p-values of the predictors that get no sentence of their own."""
-        return self.predictors["p_value"].drop([each.variable.name for each in self.told])
+        return self.predictors["p_value"].drop([each.variable.name for each in self.told], errors="ignore")
 
     @property
     def conditional(self) -> list[str]:
@@ -122,10 +137,15 @@ class Facts:
         """The category that stands in for a missing intercept."""
         return next((term.label for term in self.fit.terms if term.contrasts == (False,)), None)
 
-    def limits(self, low: float, high: float, lower: bool, unit: str) -> str:
+    def amount(self, value: float, unit: str, difference: bool = True) -> str:
+        # Rounded first, so that 513.336 in thousands is not given to the last dollar.
+        rounded = round(value) if abs(value) >= 100 and math.isfinite(value) else float(f"{value:.3g}")
+        return naming.amount(rounded, unit, formats.significant, difference)
+
+    def limits(self, low: float, high: float, unit: str) -> str:
         """The interval of a difference that is told by its size, as "lower" or "higher"."""
         unit = unit if naming.is_money(unit) else ""
         if low < 0 < high:
             return f"{self.amount(-low, unit)} lower to {self.amount(high, unit)} higher"
-        near, far = (-high, -low) if lower else (low, high)
+        near, far = (-high, -low) if low < 0 else (low, high)
         return f"{self.amount(near, unit)} to {self.amount(far, unit)}"

@@ -25,12 +25,13 @@ _MONEY = re.compile(r"([$€£¥₹])(1(?:,?000)*)?")
 
 
 def name_of(fit: Regression, column: str) -> str:
-    return style.short(fit.origin.label(column), LONGEST_NAME)
+    return style.short(fit.origin.label(column).strip(), LONGEST_NAME)
 
 
 def coefficient_name(fit: Regression, label: str) -> str:
     coefficient = fit.coefficient_info[label]
-    return coefficient.labelled(lambda name: name_of(fit, name)) if fit.origin.labels else label
+    named = coefficient.labelled(lambda name: name_of(fit, name))
+    return named + label.removeprefix(coefficient.labelled(str))  # the number that tells namesakes apart
 
 
 def term_name(fit: Regression, label: str) -> str:
@@ -64,27 +65,29 @@ def mean_name(fit: Regression) -> str:
     return f"{name} ({outcome_unit(fit)})" if outcome_unit(fit) else name
 
 
-def value_text(variable: Variable, value: Value) -> str:
+def value_text(variable: Variable, value: Value, unit: str = "") -> str:
     if variable.levels:
-        return style.short(formats.exact(value) if isinstance(value, float) else value, LONGEST_NAME)
+        return style.short(value, LONGEST_NAME)
     if variable.kind == "date":
         moment = value if isinstance(value, pd.Timestamp) else pd.Timestamp(value, unit="D").round("s")
         return str(moment.date() if moment == moment.normalize() else moment)
     like_years = (variable.low or 0) >= 1000 and (variable.high or 0) <= 2200
-    return formats.exact(float(value)).replace(",", "" if like_years else ",")
+    sizes = [abs(size) for size in (float(value), variable.sd) if size]
+    rounded = round(float(value), 3 - math.floor(math.log10(min(sizes, default=1))))
+    return amount(rounded, unit, difference=False).replace(",", "" if like_years and not unit else ",")
 
 
 def is_money(unit: str) -> bool:
     return bool(_MONEY.fullmatch(unit))
 
 
-def amount(value: float, unit: str, write: formats.Format = formats.exact) -> str:
+def amount(value: float, unit: str, write: formats.Format = formats.exact, difference: bool = True) -> str:
     """A number with its unit: "10 cm", and for 5 of "$1,000", "$5,000"."""
     if money := _MONEY.fullmatch(unit):
         size = write(abs(value) * float((money[2] or "1").replace(",", "")))
-        return f"{'−' * (value < 0)}{money[1]}{size}"
+        return f"{'−' if value < 0 else ''}{money[1]}{size}"
     if unit == "%":
-        return f"{write(value)} percentage point{'s' * (value != 1)}"
+        return write(value) + ("%" if not difference else " percentage point" + "s" * int(value != 1))
     return f"{write(value)} {'× ' * any(map(str.isdigit, unit[:2]))}{unit}".strip()
 
 

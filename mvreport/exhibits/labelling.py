@@ -17,7 +17,7 @@ REACHES = (4.0, 9.0, 15.0, 23.0, 33.0, 45.0, 60.0, 80.0)
 LEADER_FROM = 8.0
 MARKER_RADIUS = 3.0
 # What a position costs, on the scale of points of distance.
-COVERED_MARKER, COVERED_LINE, CROSSED_LABEL, AMBIGUOUS, INWARD = 30.0, 8.0, 40.0, 12.0, 4.0
+COVERED_MARKER, COVERED_LINE, CROSSED_LABEL, AMBIGUOUS, INWARD = 30.0, 12.0, 40.0, 12.0, 4.0
 FONT_ALLOWANCE = 1.04
 """The reader's browser may set the text in a slightly wider font."""
 

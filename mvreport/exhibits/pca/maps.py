@@ -61,7 +61,7 @@ def circle(
         if len(tips) < len(view.loadings):
             draw_rows(axes, view.loadings.to_numpy(), palette=[style.SKY])
         # Many arrows are paler, so that a name can be read across them.
-        colour = style.INK if len(tips) < len(view.loadings) else style.SKY if crowded else style.BLUE
+        colour = style.SKY if crowded and len(tips) == len(view.loadings) else style.BLUE
         _arrows(axes, tips.to_numpy(), colour)
         _arrows(axes, extra.to_numpy(), style.ORANGE)
         reach, across = longest if magnified else max(1.0, longest), 1.25 if crowded else 1.5

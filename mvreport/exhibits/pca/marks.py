@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 CELLS_ACROSS = 80
+MOST_FILLED = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +101,8 @@ def draw_ellipses(axes: "Axes", points: Floats, colouring: Colouring, level: flo
         outline = directions * np.sqrt(radius * np.maximum(variances, 0)) @ [np.cos(angles), np.sin(angles)]
         outline += own.mean(axis=0)[:, None]
         colour = style.PALETTE[code]
-        fill = (colour, style.BAND_ALPHA if len(points) <= style.MOST_POINTS else 0)
+        uncluttered = len(points) <= style.MOST_POINTS and len(colouring.levels) <= MOST_FILLED
+        fill = (colour, style.BAND_ALPHA * uncluttered)
         _patch(axes, outline.T, fill, colour)
 
 

@@ -43,15 +43,15 @@ def eigenvalues(result: PCA, *, most: int = 10, decimals: int | None = None, int
     for name, value, share, cumulative in data.itertuples():
         kept = result.names.index(name) < result.kept
         cells: list[Cell | str] = [Cell(name, "strong" if kept else "plain"), write(value)]
+        cells += [formats.percent(share), formats.percent(cumulative)]
         if limits is not None:
             low, high = (limits[side].get(name) for side in ("ci_low", "ci_high"))
             cells.append("" if low is None else formats.interval(low, high, write))
-        rows.append(Row([*cells, formats.percent(share), formats.percent(cumulative)]))
-    columns = [Column("Component", "left"), Column("Eigenvalue")]
+        rows.append(Row(cells))
+    columns = [Column("Component", "left"), Column("Eigenvalue"), Column("Share"), Column("Cumulative")]
     if limits is not None:
-        columns.append(Column(f"{formats.level(result.level)} interval", "center"))
+        columns.append(Column(f"Eigenvalue’s {formats.level(result.level)} interval", "center"))
         data = data.join(limits[["ci_low", "ci_high"]])
-    columns += [Column("Share"), Column("Cumulative")]
     return Table(columns, rows, data, {"shown": len(data), "intervals": limits is not None})
 
 

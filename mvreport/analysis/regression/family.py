@@ -11,6 +11,7 @@ from statsmodels.genmod import families
 
 from mvreport.analysis.columns import Floats
 
+LARGEST_EXPONENT = 300
 _COUNT_LINKS = ("log", "sqrt", "identity")
 # The first link is the default, as in R.
 LINKS = {
@@ -100,32 +101,95 @@ class Family:
 
     def score(self, y: Floats, eta: Floats, mu: Floats) -> Floats:
         """The derivative of a row's log-likelihood in η."""
-        return y - mu if self._canonical else (y - mu) * self.slope(eta) / self.variance(mu)
+        if self._canonical:
+            return y - mu
+        if self.name == "binomial":
+            up, down = _hazards(self.link, eta)
+            return y * up - (1 - y) * down
+        return (y - mu) * self._slope_over_variance(eta, mu)
 
     def information(self, eta: Floats, mu: Floats) -> Floats:
-        return self.variance(mu) if self._canonical else self.slope(eta) ** 2 / self.variance(mu)
+        if self._canonical:
+            return self.variance(mu)
+        if self.name == "binomial":
+            return np.asarray(np.multiply(*_hazards(self.link, eta)))
+        return self.slope(eta) * self._slope_over_variance(eta, mu)
 
-    def unit_deviance(self, y: Floats, mu: Floats) -> Floats:
-        with np.errstate(all="ignore"):
-            return np.asarray(self.statsmodels._resid_dev(y, mu))
+    def _slope_over_variance(self, eta: Floats, mu: Floats) -> Floats:
+        return self.slope(eta) / mu / self._variance_over_mean(mu)
 
+    def _variance_over_mean(self, mu: Floats) -> Floats:
+        """The variance of a count or a gamma is used as two factors, since an outlier's can overflow."""
+        return 1 + mu / self.theta if self.counts else mu
+
+    def std_deviation(self, mu: Floats) -> Floats:
+        if self.linear or self.name == "binomial":
+            return np.sqrt(self.variance(mu))
+        return np.sqrt(np.maximum(mu, 1e-300)) * np.sqrt(self._variance_over_mean(mu))
+
+    @property
+    def climbs_by_observed(self) -> bool:
+        """With these, skewed outcomes put the expected information so far off that its steps crawl."""
+        return self.link == "log" and not self._canonical
+
+    def observed_ratio(self, y: Floats, mu: Floats) -> Floats:
+        """A row's observed information over its expected one, under the log link."""
+        theta = self.theta if self.counts else 0
+        return (y + theta) / (mu + theta)
+
+    @np.errstate(all="ignore")
     def loss(self, y: Floats, eta: Floats, mu: Floats) -> Floats:
-        """Half the unit deviance, less `saturated`. NaN where η gives no valid mean."""
+        """Half the unit deviance, less `saturated`. NaN where η gives no valid mean.
+
+        statsmodels' deviances are clipped: an outlier's stops growing, and no longer agrees with its score.
+        """
         if self.link == "logit":
-            # From η, because a probability rounds to 1 and an outlier's deviance would stop growing.
-            return np.asarray(np.maximum(eta, 0) - y * eta - np.log(np.maximum(mu, 1 - mu)))
-        half = self.unit_deviance(y, mu) / 2
-        return np.where(eta > 0, half, np.nan) if self.bounded else half
+            half = np.maximum(eta, 0) - y * eta - np.log(np.maximum(mu, 1 - mu))
+        elif self.name == "binomial":
+            log_event, log_other = _log_probabilities(self.link, eta)
+            half = -y * log_event - (1 - y) * log_other
+        elif self.linear:
+            half = (y - mu) ** 2 / 2
+        elif self.name == "gamma":
+            half = (y - mu) / mu - np.log(y / mu)
+        elif math.isinf(self.theta):
+            half = special.rel_entr(y, mu) + (mu - y)
+        else:
+            half = special.rel_entr(y, mu) + (y + self.theta) * np.log1p((mu - y) / (y + self.theta))
+        return np.where(eta > 0, half, np.nan) if self.bounded else np.asarray(half)
+
+    def unit_deviance(self, y: Floats, eta: Floats, mu: Floats) -> Floats:
+        entropy = special.entr(y) + special.entr(1 - y) if self.name == "binomial" else 0
+        return 2 * (self.loss(y, eta, mu) - entropy)
 
     def saturated(self, y: Floats, weights: Floats) -> float:
         """The weighted sum of what `loss` leaves out, which depends on y alone."""
-        return saturated_binomial(y, weights) if self.link == "logit" else 0.0
+        return saturated_binomial(y, weights) if self.name == "binomial" else 0.0
 
     def at_boundary(self, y: Floats) -> Floats:
         """+1 or −1 where the row's likelihood rises for ever as η goes that way, else 0."""
         if self.name == "binomial":
-            return (y == 1).astype(float) - (y == 0)
+            return np.subtract(y == 1, y == 0, dtype=float)
         return -(y == 0).astype(float) if self.counts and self.link == "log" else np.zeros(len(y))
+
+
+def _log_probabilities(link: str, eta: Floats) -> tuple[Floats, Floats]:
+    """Of the event and the non-event, under probit or cloglog, without rounding either to zero."""
+    if link == "probit":
+        tail = special.log_ndtr(-np.abs(eta))
+        rest = np.log1p(-np.exp(tail))
+        return np.where(eta < 0, tail, rest), np.where(eta < 0, rest, tail)
+    hazard = np.exp(np.clip(eta, -LARGEST_EXPONENT, LARGEST_EXPONENT))
+    return np.log(-np.expm1(-hazard)) + np.minimum(eta + LARGEST_EXPONENT, 0), -hazard
+
+
+def _hazards(link: str, eta: Floats) -> tuple[Floats, Floats]:
+    """The slope of the mean, over the probability of the event and over that of the non-event."""
+    log_event, log_other = _log_probabilities(link, eta)
+    if link == "probit":
+        log_slope = -(eta**2 + math.log(2 * math.pi)) / 2
+        return np.exp(log_slope - log_event), np.exp(log_slope - log_other)
+    return np.exp(eta + log_other - log_event), -log_other
 
 
 def saturated_binomial(y: Floats, weights: Floats) -> float:

@@ -180,12 +180,13 @@ class Fit:
 
     @cached_property
     def pearson_residuals(self) -> Floats:
-        variance = np.maximum(self.distribution.variance(self.fitted), 1e-200)
-        return self.residuals * np.sqrt(self._own_weights / variance)
+        return self.residuals * np.sqrt(self._own_weights) / self.distribution.std_deviation(self.fitted)
 
     @cached_property
     def deviance_residuals(self) -> Floats:
-        deviances = self._own_weights * self.distribution.unit_deviance(self.rows.y, self.fitted)
+        deviances = self._own_weights * self.distribution.unit_deviance(
+            self.rows.y, self.linear_predictor, self.fitted
+        )
         return np.sign(self.residuals) * np.sqrt(np.maximum(deviances, 0))
 
     @cached_property

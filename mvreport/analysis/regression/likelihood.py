@@ -58,7 +58,7 @@ class Likelihood:
         return 2 * loss.sum(axis=-1), score @ block, eta, mu
 
     @np.errstate(all="ignore")
-    def evaluate(self, estimate: Floats) -> Solution:
+    def evaluate(self, estimate: Floats, observed: bool = False) -> Solution:
         deviance, score = 2 * self._saturated, np.zeros(len(estimate))
         information = self._constant_information if self.family.linear else np.zeros((len(score), len(score)))
         for rows in self._blocks():
@@ -66,9 +66,10 @@ class Likelihood:
             deviance += float(own_deviance)
             score += own_score
             if not self.family.linear:
-                information += cross_product(
-                    self.matrix[rows], self.weights[rows] * self.family.information(eta, mu)
-                )
+                weights = self.weights[rows] * self.family.information(eta, mu)
+                if observed:
+                    weights *= self.family.observed_ratio(self.y[rows], mu)
+                information += cross_product(self.matrix[rows], weights)
         valid = np.isfinite(deviance) and np.isfinite(score).all() and np.isfinite(information).all()
         return Solution(estimate, deviance if valid else np.inf, score, information)
 
@@ -98,7 +99,7 @@ class FirthLikelihood(Likelihood):
     """The logistic likelihood times Jeffreys' prior. Its information is that of logistf's augmented data."""
 
     @np.errstate(all="ignore")
-    def evaluate(self, estimate: Floats) -> Solution:
+    def evaluate(self, estimate: Floats, observed: bool = False) -> Solution:
         plain = super().evaluate(estimate)
         try:
             root = whitener(plain.information)

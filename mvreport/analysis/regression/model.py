@@ -178,7 +178,7 @@ def _factors(formula: Formula, cells: Cells, frequency: Floats, reference: objec
 
 
 def _references(given: object, categories: list[Factor]) -> dict[str, object]:
-    """From a mapping, or from text as a command line gives it: `race=white`, or `white` where that is clear."""
+    """From a mapping, or from a command line's text: `race=white`, or `white` where that is clear."""
     if given is None:
         return {}
     names = [factor.label for factor in categories]

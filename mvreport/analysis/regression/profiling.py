@@ -15,7 +15,7 @@ from scipy import linalg, optimize
 from mvreport.analysis.columns import Floats, Mask
 from mvreport.analysis.regression.design import whitener
 from mvreport.analysis.regression.likelihood import Likelihood, Solution
-from mvreport.analysis.regression.solver import maximise
+from mvreport.analysis.regression.solver import maximise, solve
 
 MOST_PASSES = 40
 MOST_TOGETHER = 256
@@ -84,7 +84,7 @@ class Surface:
             return _dot(starts, starts)
         rises = _in_groups(len(held), lambda group: self._descend(starts[group], held[group]))
         for at in np.flatnonzero(np.isnan(rises)):
-            rises[at] = self._refit([starts[at], *self._plain_starts(held[at])], held[at])[0]
+            rises[at] = self._refit([starts[at], *self._plain_starts(held[at])], held[at])
         return np.maximum(rises, 0)
 
     def _evaluate(self, points: Floats, wanted: Mask) -> tuple[Floats, Floats]:
@@ -146,27 +146,39 @@ class Surface:
         point, origin = linalg.solve_triangular(self.root, np.c_[constant, self.solution.estimate]).T
         return [point - held @ (point @ held) - origin] if np.isfinite(point).all() else []
 
-    def _refit(self, starts: Sequence[Floats], held: Floats) -> tuple[float, Floats]:
-        """The lowest rise, and where it lies, moving at right angles to `held`. NaN if none is found."""
+    def _refit(self, starts: Sequence[Floats], held: Floats) -> float:
+        """The lowest rise, moving at right angles to `held`. NaN if none is found."""
         free = self.root @ linalg.null_space(held.T)
-        for start in starts:
-            found = maximise(self.likelihood, self.solution.estimate + self.root @ start, free)
-            if found.converged:
-                point = linalg.solve_triangular(self.root, found.estimate - self.solution.estimate)
-                return found.deviance - self.solution.deviance, point
-        return math.nan, starts[0]
+        fits = (
+            maximise(self.likelihood, self.solution.estimate + self.root @ start, free) for start in starts
+        )
+        return next((each.deviance - self.solution.deviance for each in fits if each.converged), math.nan)
 
     def _reach_by_refits(self, direction: Floats, target: float) -> float:
         """Bracket the limit, then close in. NaN if the link's range ends before the limit does."""
-        path = direction
+        contrast = linalg.solve_triangular(self.root, direction, trans="T")
+        free, last = self.root @ linalg.null_space(direction[None]), self.solution
 
         def shortfall(distance: float) -> float:
-            nonlocal path
-            if not distance:
-                return -target
-            rise, point = self._refit([distance * path, distance * direction], direction[:, None])
-            path = point / distance
-            return target if math.isnan(rise) else math.sqrt(max(rise, 0)) - target
+            """Follow the profile from where it was left, in steps that keep every mean valid."""
+            nonlocal last
+            for _ in range(MOST_PASSES if distance else 0):
+                tangent = solve(last.information, contrast)
+                step = tangent * (distance - contrast @ (last.estimate - self.solution.estimate))
+                step, share = step / (contrast @ tangent), 1.0
+                ceiling = max(last.deviance, self.solution.deviance + target**2) + 100 * target**2
+                while (
+                    share > 1e-9
+                    and not self.likelihood.evaluate(last.estimate + share * step).deviance < ceiling
+                ):
+                    share /= 2
+                found = maximise(self.likelihood, last.estimate + share * step, free)
+                if not found.converged:
+                    return target
+                last, excess = found, math.sqrt(max(found.deviance - self.solution.deviance, 0)) - target
+                if share == 1 or (excess > 0 and contrast @ step > 0):
+                    return excess
+            return target if distance else -target
 
         near, far = 0.0, target / 2
         for _ in range(MOST_PASSES):
@@ -180,6 +192,6 @@ class Surface:
         return math.nan
 
 
-def _in_groups(count: int, solve: Callable[[slice], Floats]) -> Floats:
+def _in_groups(count: int, work: Callable[[slice], Floats]) -> Floats:
     groups = (slice(start, start + MOST_TOGETHER) for start in range(0, count, MOST_TOGETHER))
-    return np.concatenate([np.zeros(0), *map(solve, groups)])
+    return np.concatenate([np.zeros(0), *map(work, groups)])

@@ -57,7 +57,7 @@ def _unconstrained(matrix: Floats, fixed: Mask) -> tuple[Floats, Floats]:
 def _can_rise(moves: Floats, guess: Floats) -> Mask:
     """The rows that a direction can move up while it moves none down."""
     lengths = np.sqrt(squared_lengths(moves))
-    movable = lengths > NEGLIGIBLE * lengths.max()
+    movable: Mask = lengths > NEGLIGIBLE * lengths.max()
     moves = moves[movable] / lengths[movable, None]
     # The way the solver was heading is nearly always the proof, which spares the linear programme.
     rises = moves @ guess > NEGLIGIBLE * np.linalg.norm(guess)

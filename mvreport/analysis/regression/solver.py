@@ -1,4 +1,4 @@
-"""The one solver: Fisher scoring with step halving."""
+"""The one solver: Newton's method with step halving."""
 
 import math
 from dataclasses import replace
@@ -25,7 +25,8 @@ def maximise(
     tolerance: float = TOLERANCE,
 ) -> Solution:
     """Climb from `start`, along the columns of `free` only if they are given."""
-    point = likelihood.evaluate(start)
+    observed = likelihood.family.climbs_by_observed
+    point = likelihood.evaluate(start, observed)
     total_weight = float(likelihood.weights.sum())
     for steps in range(most_steps if math.isfinite(point.deviance) else 0):
         step = _newton_step(point, free)
@@ -35,11 +36,12 @@ def maximise(
         )
         # Least squares is solved by its first step; the second only removes rounding error.
         if steps == 1 if likelihood.family.linear else gain <= tolerance * scale:
-            return replace(
-                point, estimate=point.estimate + step, deviance=point.deviance - gain, converged=True
-            )
+            top = point.estimate + step
+            point = replace(point, estimate=top, deviance=point.deviance - gain)
+            # Standard errors come from the expected information, as in R.
+            return replace(likelihood.evaluate(top) if observed else point, converged=True)
         for _ in range(MOST_HALVINGS):
-            trial = likelihood.evaluate(point.estimate + step)
+            trial = likelihood.evaluate(point.estimate + step, observed)
             if likelihood.family.linear or _improves(point, trial, step):
                 break
             step = step / 2
@@ -60,11 +62,11 @@ def _improves(point: Solution, trial: Solution, step: Floats) -> bool:
 
 def _newton_step(point: Solution, free: Floats | None) -> Floats:
     if free is None:
-        return _solve(point.information, point.score)
-    return free @ _solve(free.T @ point.information @ free, point.score @ free)
+        return solve(point.information, point.score)
+    return free @ solve(free.T @ point.information @ free, point.score @ free)
 
 
-def _solve(information: Floats, score: Floats) -> Floats:
+def solve(information: Floats, score: Floats) -> Floats:
     if not len(score):
         return score
     try:

@@ -73,7 +73,7 @@ def summarise(fit: "Regression") -> Statistics:
     gain = (null_deviance - deviance) / fit.dispersion if fit.dispersion else math.nan
 
     if family.name != "quasi_poisson":
-        own = math.nan if fit.exact_fit else _log_likelihood(family, rows, fit.fitted, deviance)
+        own = math.nan if fit.exact_fit else _log_likelihood(family, rows, deviance)
         counted = size + (family.estimates_dispersion or fit.estimates_theta)
         found.update(
             log_likelihood=own, aic=2 * counted - 2 * own, bic=math.log(rows.count) * counted - 2 * own
@@ -131,11 +131,10 @@ def _null_deviance(likelihood: Likelihood, intercept: bool) -> float:
 def _null_with_own_theta(likelihood: Likelihood, rows: Rows) -> float:
     null = constant_only(replace(likelihood, family=replace(likelihood.family, theta=math.inf)))
     null, solution = with_estimated_theta(null, maximise(null, starting_point(null, intercept=True)))
-    mu = null.family.mean(null.linear_predictor(solution.estimate))
-    return _log_likelihood(null.family, rows, mu, solution.deviance)
+    return _log_likelihood(null.family, rows, solution.deviance)
 
 
-def _log_likelihood(family: Family, rows: Rows, mu: Floats, deviance: float) -> float:
+def _log_likelihood(family: Family, rows: Rows, deviance: float) -> float:
     if family.linear:
         precision = (
             0.0 if rows.weights is rows.frequency else rows.frequency @ np.log(rows.weights / rows.frequency)
@@ -152,8 +151,8 @@ def _log_likelihood(family: Family, rows: Rows, mu: Floats, deviance: float) -> 
         )
     # R's gamma likelihood takes its dispersion from the deviance, though the standard errors use Pearson's.
     scale = deviance / rows.weights.sum() if family.name == "gamma" else 1.0
-    mu = np.maximum(mu, np.finfo(float).tiny)
-    return float(rows.weights @ family.statsmodels.loglike_obs(rows.y, mu, scale=scale))
+    perfect = family.statsmodels.loglike_obs(rows.y, np.maximum(rows.y, 1e-200), scale=scale)
+    return float(rows.weights @ perfect - deviance / (2 * scale))
 
 
 def _pseudo_r2(log_likelihood: float, chi_square: float, observations: float) -> dict[str, float]:

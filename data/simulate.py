@@ -52,7 +52,8 @@ def london_bikes(random: np.random.Generator) -> pd.DataFrame:
     hours = pd.date_range("2015-01-01", "2015-12-31 23:00", freq="h")
 
     def spells() -> np.ndarray:
-        smooth = pd.Series(random.standard_normal(len(hours))).ewm(halflife=18).mean().to_numpy()
+        noise = pd.Series(random.standard_normal(2 * len(hours)))
+        smooth = noise.ewm(halflife=18).mean().to_numpy()[len(hours) :]  # its first values swing widely
         return (smooth - smooth.mean()) / smooth.std()
 
     hour, weekend = hours.hour.to_numpy(), hours.day_of_week >= 5

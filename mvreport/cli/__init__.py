@@ -13,7 +13,7 @@ INTERRUPTED = 130
 
 
 def program() -> int:
-    """`main`, as a process of its own. Seeking garbage among the imports would take a sixth of a short run."""
+    """`main`, as a process of its own, which need not keep seeking garbage among its imports."""
     gc.set_threshold(100_000)
     status = main()
     gc.freeze()

@@ -13,7 +13,8 @@ Counts = NDArray[np.int64]
 
 SMALLEST_EXPECTED = 5
 MOST_TABLES = 300_000
-SIMULATIONS = 20_000
+SIMULATIONS, FEWEST_SIMULATIONS, SIMULATED_CELLS = 20_000, 2000, 2_000_000
+"""A table of over 100 cells is drawn fewer times, down to R's default."""
 _SAME_PROBABILITY = 1e-7
 
 
@@ -80,7 +81,7 @@ def _fisher(table: Counts, seed: int) -> GroupTest:
         chances = np.exp(every_table.min() - every_table)
         return GroupTest("fisher", p_value=chances[every_table >= observed].sum() / chances.sum())
     drawn: Any = _log_factorials(rows, columns, np.random.default_rng(seed))
-    return GroupTest("fisher_simulated", p_value=(1 + (drawn >= observed).sum()) / (1 + SIMULATIONS))
+    return GroupTest("fisher_simulated", p_value=(1 + (drawn >= observed).sum()) / (1 + len(drawn)))
 
 
 def _log_factorials(rows: Counts, columns: Counts, random: np.random.Generator | None) -> Floats | None:
@@ -88,7 +89,8 @@ def _log_factorials(rows: Counts, columns: Counts, random: np.random.Generator |
 
     With a generator they are drawn at random. Without, all are listed, or None if there are too many.
     """
-    left = np.tile(rows, (SIMULATIONS if random else 1, 1))
+    draws = np.clip(SIMULATED_CELLS // (len(rows) * len(columns)), FEWEST_SIMULATIONS, SIMULATIONS)
+    left = np.tile(rows, (draws if random else 1, 1))
     sums: Floats = np.zeros(len(left))
     for total in columns[:-1]:
         wanted, below = np.full(len(left), total), left.sum(axis=1)

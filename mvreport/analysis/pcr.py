@@ -127,7 +127,7 @@ def pcr(
     """Regress an outcome on the leading principal components of numeric predictors.
 
     Args:
-        formula: Such as `"price ~ ."` or `"price ~ size + log(lot)"`. Each predictor is one column of numbers.
+        formula: Such as `"price ~ size + log(lot)"`. Each predictor is one column of numbers.
         data: A table, or the path of one.
         components: How many to use: as for `pca`, or "cv" for the number that predicts held-out rows best.
         scale: Standardise the predictors, or only centre them.

@@ -76,6 +76,10 @@ def moments(values: Floats) -> tuple[float, float, float]:
     deviations = values / unit
     mean = deviations.mean()
     deviations -= mean
+    # Far from zero, the first mean is off by enough to bend the skewness.
+    drift = deviations.mean()
+    deviations -= drift
+    mean += drift
     powers = deviations * deviations
     squares = powers.sum()
     powers *= deviations

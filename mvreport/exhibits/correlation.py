@@ -37,12 +37,13 @@ class Facts:
 
 def facts(result: Correlation) -> Facts:
     defined = _defined(result)
+    clear = defined["estimate"][defined["p_adjusted"] < 0.05]
     checked = defined["estimate"].head(PANELS if result.method == "pearson" else 0)
     by_ranks = ((first, second, result.by_ranks(first, second)) for first, second in checked.index)
     return Facts(
         defined,
-        clear=int((defined["p_adjusted"] < 0.05).sum()),
-        twins=int((defined["estimate"].abs() >= NEAR_TWINS).sum()),
+        clear=len(clear),
+        twins=int((clear.abs() >= NEAR_TWINS).sum()),
         against_ranks=next(
             (each for each, r in zip(by_ranks, checked, strict=True) if abs(each[2] - r) > RANKS_DISAGREE),
             None,

@@ -144,6 +144,8 @@ def _contents(result: Description, name: str, decimals: int | None) -> list[Cell
         lines = list(zip(("First", "Median", "Last"), _moments(profile), strict=True))
     elif profile.kind == "counter":
         lines, bars = [("Range", f"{values['min']:.0f} to {values['max']:.0f}".replace("-", "−"))], Bars(())
+    elif profile.kind == "text" and values["distinct"] == values["n"]:
+        lines = [("All differ", f"e.g. {style.short(next(iter(profile.frequencies)), 20)}")]
     elif profile.frequencies:
         counts = _commonest(profile)
         lines = [(style.short(value, 26), _share(count, values["n"])) for value, count in counts]

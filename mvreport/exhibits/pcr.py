@@ -111,9 +111,10 @@ def equation(result: PCR) -> Equation:
         rf"{latex.signed(slope, write)} \times {latex.text(result.origin.label(name))}"
         for name, slope in estimates.iloc[1:].items()
     ]
+    outcome = latex.text(f"predicted {outcome_name(result.regression)}")
     return Equation(
         [
-            f"{latex.text('predicted ' + outcome_name(result.regression))} = {latex.number(estimates.iloc[0], write)}",
+            f"{outcome} = {latex.number(estimates.iloc[0], write)}",
             *terms,
         ]
     )

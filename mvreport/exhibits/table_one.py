@@ -173,7 +173,7 @@ def table(
 def tests(result: TableOne, most: int = MOST_VARIABLES) -> Table:
     shown, rows = result.tests.loc[_shown_variables(result, most)], []
     for name, test in shown.iterrows():
-        degrees = ", ".join(formats.count(each) for each in test[["df", "df_residual"]].dropna())
+        degrees = " and ".join(formats.count(each) for each in test[["df", "df_residual"]].dropna())
         statistic = formats.fixed(test["statistic"], 2) if degrees else ""
         cells = [TEST_NAMES.get(result.methods[name], "none"), statistic, degrees]
         rows.append(

@@ -83,7 +83,8 @@ def test_spelling_of_the_classes_changes_nothing(actual, predicted):
 
 
 def test_codes_with_leading_zeros_stay_apart():
-    assert scored(["01", "1", "x"], ["1", "1", "x"]).statistics.correct == 2
+    codes = pd.DataFrame({"actual": ["01", "1", "2"], "predicted": ["1", "1", "2"]}, dtype="category")
+    assert mv.confusion(codes).statistics.correct == 2
 
 
 def test_incomplete_rows_are_left_out_and_counted():

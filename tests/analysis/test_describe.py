@@ -56,6 +56,12 @@ def test_infinite_values_are_counted_apart():
     assert list(row[["n", "infinite", "missing", "mean", "max"]]) == [2, 2, 1, 2, 3]
 
 
+def test_a_large_offset_changes_neither_spread_nor_skewness():
+    want = R["describe"]["pressure"]
+    got = described(TRIAL.pressure + 2e15).summary.loc["x"]
+    agree(got[["sd", "skewness"]], [want["sd"], want["skewness"]])
+
+
 def test_a_constant_has_exactly_no_spread():
     assert list(described([0.1] * 7).summary.loc["x", ["mean", "sd"]]) == [0.1, 0]
 

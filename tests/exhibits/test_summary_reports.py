@@ -15,7 +15,7 @@ from summaries_reference import IRIS, SARATOGA, TRIAL, TWO_SPECIES, R
 import mvreport as mv
 from mvreport.reporting.figures import Picture
 
-MACHINE_TALK = re.compile(r"\b(nan|inf|None|NaN|NaT)\b|(?<![\d.,])−?0\.00+(?![\d%])|\{\{|\x02")
+MACHINE_TALK = re.compile(r"\b(nan|inf|None|NaN|NaT)\b|(?<![\d.,])−?0\.00+(?![\d%])|\*\w+\*|\{\{|\x02")
 ANALYSES = {
     "confusion": lambda data: mv.confusion(data, actual="g", predicted="h"),
     "describe": mv.describe,

@@ -42,7 +42,7 @@ class Facts:
 
     def amount(self, value: float) -> str:
         """Of the outcome, with its unit."""
-        return amount(float(f"{value:.3g}"), self.unit)
+        return amount(float(f"{value:.3g}"), self.unit, formats.significant)
 
 
 def facts(result: PCR) -> Facts:

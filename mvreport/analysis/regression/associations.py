@@ -83,7 +83,7 @@ def predictor_tests(fit: "Regression") -> pd.DataFrame:
 
 def _tested_together(fit: "Regression", groups: Sequence[Sequence[Term]]) -> pd.DataFrame:
     tests = fit.term_tests.reindex([group[0].label for group in groups]).reset_index(drop=True)
-    # A term's own test lets an aliased twin stand in for it, whereas the findings speak of the fit without one.
+    # A term's own test lets an aliased twin stand in for it, but the findings speak of the fit without one.
     wanted = {
         at: group
         for at, group in enumerate(groups)
@@ -134,24 +134,28 @@ def association(fit: "Regression", name: str) -> Association:
     variable = fit.variables[name]
     partner, interaction_p = partner_of(fit, variable)
     shape, moves = _moves(fit, variable, can_turn=partner is None)
-    places = [None] if partner is None else partner.levels or _ends(fit, partner, 0.25)
-    cases = list(product(moves, places))
+    cases = list(product(moves, _places(fit, partner, several=len(moves) == 1)))
     estimates, contrasts = _differences(fit, variable, partner, cases)
-    grid = pd.DataFrame(estimates.reshape(len(moves), -1))
     chosen = np.flatnonzero(np.isfinite(estimates))
-    if partner and len(chosen):
-        widest = (grid.max(axis=1) - grid.min(axis=1)).idxmax()
-        chosen = chosen[chosen // len(places) == widest]
     if len(chosen) > 2:
         chosen = np.unique(chosen[[estimates[chosen].argmin(), estimates[chosen].argmax()]])
-    if shape == "levels" and not partner:
-        chosen = chosen[np.argsort(estimates[chosen])]
     limits = _limits(fit, estimates[chosen], contrasts[chosen])
     changes = [
         Change(*cases[at][0], cases[at][1], estimates[at], low, high)
         for at, low, high in zip(chosen, *limits, strict=True)
     ]
     return Association(variable, shape, tuple(changes), partner, interaction_p)
+
+
+def _places(fit: "Regression", partner: Variable | None, several: bool) -> Sequence[Value | None]:
+    """Where to hold the partner: at each level or at its quartiles, or else at one typical value."""
+    if partner is None:
+        return [None]
+    if several:
+        return partner.levels or _ends(fit, partner, 0.25)
+    if partner.kind == "binary":
+        return [partner.levels[int(partner.typical)]]
+    return [partner.typical if partner.levels else _rounded(fit, partner, np.array([partner.typical]))[0]]
 
 
 def _moves(fit: "Regression", variable: Variable, can_turn: bool) -> tuple[str, list[Move]]:

@@ -17,7 +17,7 @@ from mvreport.errors import MvreportError, quoted
 from mvreport.exhibits import style
 from mvreport.exhibits.model import Figure
 from mvreport.exhibits.regression import naming
-from mvreport.exhibits.regression.marks import binned_means, plain_numbers
+from mvreport.exhibits.regression.marks import MOST_BINS, binned_means, plain_numbers
 from mvreport.exhibits.regression.naming import EXHIBITS
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def effects(
     by: str | None = None,
     at: Mapping[str, Any] | None = None,
 ) -> Figure:
-    """By default, the predictors with the strongest evidence, each split by its partner in an interaction."""
+    """By default the predictors with the strongest evidence, each split by its partner in an interaction."""
     split = None if by is None else fit.variables[find_name(by, fit.variables, "predictor")]
     if variable is None:
         pairs = _strongest(fit, split)
@@ -54,11 +54,9 @@ def effects(
         pairs = [(each, split or partner_of(fit, each)[0]) for each in chosen]
     if not pairs or any(each is partner for each, partner in pairs):
         raise MvreportError(f"Name a variable to draw along, other than the one to split by, {quoted(by)}.")
-    panels = [
-        Panel(each, partner, fit.curve(each.name, partner and partner.name, at, POINTS_ON_A_CURVE))
-        for each, partner in pairs
-    ]
-    binned = len(fit.rows.y) * len(panels) > style.MOST_POINTS or fit.rows.frequency.max() > 1
+    binned = _needs_bins(fit, [each for each, _ in pairs])
+    trimmed = len(fit.rows.y) > style.MOST_POINTS
+    panels = [Panel(each, partner, _curve(fit, each, partner, at, trimmed)) for each, partner in pairs]
     across = min(len(panels), 2)
     down = math.ceil(len(panels) / across)
 
@@ -84,6 +82,11 @@ def effects(
         "undrawn": len(fit.variables) - len(drawn) if variable is None else 0,
         "others": any(len(fit.variables) > 1 + bool(partner) for _, partner in pairs),
         "binned": binned,
+        "trimmed": any(
+            each.variable.kind == "number"
+            and np.ptp(each.curve["value"]) < (each.variable.high or 0) - (each.variable.low or 0)
+            for each in panels
+        ),
         "numbers": any(not each.levels for each, _ in pairs),
         "categories": any(each.levels for each, _ in pairs),
         "quartiles": any(partner and not partner.levels for _, partner in pairs),
@@ -97,6 +100,31 @@ def effects(
     return Figure(
         draw, height=3.4 + legends if across == 1 else (2.6 + legends) * down + 0.2, details=details
     )
+
+
+def _needs_bins(fit: Regression, variables: list[Variable]) -> bool:
+    """Whether marks for single rows would be too many, or would hide each other."""
+    rows = fit.rows
+    if len(rows.y) * len(variables) > style.MOST_POINTS or rows.frequency.max() > 1:
+        return True
+    distinct = [len(np.unique(rows.columns[each.name])) for each in variables if not each.levels]
+    return naming.is_probability(fit) and any(count <= min(MOST_BINS, len(rows.y) / 10) for count in distinct)
+
+
+def _curve(
+    fit: Regression, variable: Variable, by: Variable | None, at: Mapping[str, Any] | None, trimmed: bool
+) -> pd.DataFrame:
+    """In large data a few far-out values would take up most of the axis, so the curve can stop short of them."""
+    if variable.levels or not trimmed:
+        return fit.curve(variable.name, by and by.name, at, POINTS_ON_A_CURVE)
+    values = np.asarray(fit.rows.columns[variable.name])
+    low, high = np.quantile(values[:: 1 + len(values) // 20_000], [0.005, 0.995])
+    finer = int(min(np.ptp(values) / ((high - low) or np.inf), 10))
+    if finer < 2 or variable.kind == "date":
+        return fit.curve(variable.name, by and by.name, at, POINTS_ON_A_CURVE)
+    curve = fit.curve(variable.name, by and by.name, at, finer * POINTS_ON_A_CURVE)
+    margin = np.ptp(values) / (finer * POINTS_ON_A_CURVE - 1)
+    return curve[curve["value"].between(low - margin, high + margin)]
 
 
 def _strongest(fit: Regression, split: Variable | None) -> list[tuple[Variable, Variable | None]]:
@@ -150,7 +178,9 @@ def _draw_panel(axes: "Axes", fit: Regression, panel: Panel, binned: bool, acros
     axes.set_xlabel(style.wrapped(fit.origin.heading(variable.name), 64 // across - 2))
     if panel.by:
         names = [style.short(name, 44 // across) for name, _, _ in lines]
-        columns = max(1, min(len(names), 64 // across // (max(map(len, names)) + 5)))
+        columns = max(
+            1, min(len(names), 60 // across * len(names) // (sum(map(len, names)) + 4 * len(names)))
+        )
         axes.legend(
             handles,
             names,
@@ -174,13 +204,9 @@ def _draw_curves(
 
     def scatter(rows: Any, colour: str, marker: str, shift: float) -> None:
         if binned:
-            axes.plot(
-                *binned_means(x[rows], y[rows], weights[rows]),
-                marker,
-                color=colour,
-                markersize=3.5,
-                alpha=0.7,
-            )
+            *means, size = binned_means(x[rows], y[rows], weights[rows])
+            areas = np.clip(400 * size / weights.sum(), 8, 60)
+            axes.scatter(*means, areas, marker=marker, color=colour, alpha=0.6, linewidths=0)
         elif ticks:
             inward = y[rows] + shift * (1 - 2 * y[rows])
             axes.plot(x[rows], inward, "|", color=colour, markersize=5, alpha=0.55)

@@ -143,7 +143,7 @@ def marginal_effects(fit: Regression, decimals: int | None = None, most: int = M
         effect, row = info[label], table.loc[label]
         variable, name = fit.variables[effect.variable], naming.name_of(fit, effect.variable)
         if effect.level is None:
-            name += f", per {naming.step_text(fit, variable)}"
+            name += f", {naming.per_step(fit, variable)}"
         else:
             name = level_label(name, effect.level, effect.reference)
         scale = points * step_of(fit, variable)

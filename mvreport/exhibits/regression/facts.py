@@ -12,7 +12,6 @@ from mvreport.analysis.regression.associations import (
     OPAQUE_LINKS,
     Association,
     association,
-    partner_of,
     predictor_tests,
 )
 from mvreport.exhibits import formats, style
@@ -64,24 +63,13 @@ class Facts:
         p_values = self.predictors["p_value"]
         if len(p_values) > MOST_TOLD:
             p_values = p_values[: max(1, (~(p_values >= 1 - self.fit.level)).sum())]
-        told: dict[str, Association] = {}
-        for name in p_values.index:
-            variable = self.fit.variables[name]
-            partner, interaction_p = partner_of(self.fit, variable)
-            # An interaction is told from the side that needs one number; from both only if it is clear.
-            if partner and len(variable.levels) > max(2, len(partner.levels)):
-                name = partner.name
-            elif partner and partner.name in told and interaction_p >= 1 - self.fit.level:
-                continue
-            told[name] = told.get(name) or association(self.fit, name)
-            if len(told) == MOST_TOLD:
-                break
-        return [each for each in told.values() if each.changes]
+        found = (association(self.fit, name) for name in p_values.index[:MOST_TOLD])
+        return [each for each in found if each.changes]
 
     @property
     def untold(self) -> pd.Series:
         """The p-values of the predictors that get no sentence of their own."""
-        return self.predictors["p_value"].drop([each.variable.name for each in self.told], errors="ignore")
+        return self.predictors["p_value"].drop([each.variable.name for each in self.told])
 
     @property
     def conditional(self) -> list[str]:

@@ -11,20 +11,21 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
 
-BINS = 20
+MOST_BINS, FEWEST_IN_A_BIN = 25, 20
 GRID = (70, 50)
 
 
-def binned_means(x: Floats, y: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """The means of x and y at each value of x, or if it has many, in groups of about equal size."""
+def binned_means(x: Floats, y: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
+    """The means of x and y, and the total weight, at each value of x or else in groups of about equal size."""
     sample = x[:: 1 + len(x) // 20_000]
     edges = np.unique(sample)
-    if len(edges) > 1.5 * BINS:
-        edges = np.unique(np.quantile(sample, np.arange(BINS) / BINS, method="lower"))
+    if len(edges) > MOST_BINS:
+        count = np.clip(len(x) // FEWEST_IN_A_BIN, 4, MOST_BINS)
+        edges = np.unique(np.quantile(sample, np.arange(count) / count, method="lower"))
     bins = np.searchsorted(edges[1:], x, side="right")
     size = np.bincount(bins, weights)
     across, up = (np.bincount(bins, weights * each)[size > 0] / size[size > 0] for each in (x, y))
-    return across, up
+    return across, up, size[size > 0]
 
 
 def cloud(axes: "Axes", x: Floats, y: Floats) -> None:
@@ -41,7 +42,7 @@ def cloud(axes: "Axes", x: Floats, y: Floats) -> None:
     shades = np.log(np.where(counts > 0, counts, np.nan))
     top = np.nanmax(shades) + 0.1
     left, right, bottom, upper = (end for low, span in spans for end in (low, low + span))
-    axes.imshow(
+    image = axes.imshow(
         shades,
         cmap=style.SEQUENTIAL,
         vmin=-0.4 * top,
@@ -51,7 +52,7 @@ def cloud(axes: "Axes", x: Floats, y: Floats) -> None:
         interpolation="none",
         extent=(left, right, bottom, upper),
     )
-    axes.use_sticky_edges = False
+    image.sticky_edges.x[:] = image.sticky_edges.y[:] = []
     axes.autoscale()
 
 

@@ -21,6 +21,7 @@ RATIOS = {
     "mean_ratios": "Ratio of means",
 }
 _DAYS = {1.0: "day", 30.0: "30 days", 365.25: "year"}
+_REGULAR_PLURAL = re.compile(r"[a-z]{3,}(?<![siu])(?<![hxsi]e)s")
 _MONEY = re.compile(r"([$€£¥₹])(1(?:,?000)*)?")
 
 
@@ -92,12 +93,16 @@ def amount(value: float, unit: str, write: formats.Format = formats.exact, diffe
 
 
 def step_text(fit: Regression, variable: Variable) -> str:
-    """What follows "per": "1,000", "10 cm", "$1,000", "year"."""
+    """A step in words: "1,000", "10 cm", "$1,000", "year"."""
     step, unit = step_of(fit, variable), fit.origin.unit(variable.name)
     if variable.kind == "date":
         return _DAYS[step]
-    text = amount(step, unit)
-    return text.removesuffix("s") if text == f"1 {unit}" and len(unit) > 3 else text
+    return amount(step, unit[:-1] if step == 1 and _REGULAR_PLURAL.fullmatch(unit) else unit)
+
+
+def per_step(fit: Regression, variable: Variable) -> str:
+    text = step_text(fit, variable)
+    return f"per {'unit' if text == '1' else text}"
 
 
 def stepped(fit: Regression, label: str) -> tuple[float, str]:
@@ -113,7 +118,7 @@ def stepped(fit: Regression, label: str) -> tuple[float, str]:
         return math.log(multiple, LOGARITHMS[factor.transform]), f"per {named}"
     if factor.transform or variable.levels:
         return 1.0, ""
-    return step_of(fit, variable), f"per {step_text(fit, variable)}"
+    return step_of(fit, variable), per_step(fit, variable)
 
 
 def is_overall(fit: Regression, label: str) -> bool:

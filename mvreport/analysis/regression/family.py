@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from scipy import special
-from statsmodels.genmod import families
 
 from mvreport.analysis.columns import Floats
 
@@ -23,21 +22,13 @@ LINKS = {
     "gaussian": ("identity",),
 }
 LINK_CLASSES = {
-    "logit": families.links.Logit,
-    "probit": families.links.Probit,
-    "cloglog": families.links.CLogLog,
-    "log": families.links.Log,
-    "sqrt": families.links.Sqrt,
-    "inverse": families.links.InversePower,
-    "identity": families.links.Identity,
-}
-FAMILY_CLASSES = {
-    "binomial": families.Binomial,
-    "poisson": families.Poisson,
-    "quasi_poisson": families.Poisson,
-    "negative_binomial": families.NegativeBinomial,
-    "gamma": families.Gamma,
-    "gaussian": families.Gaussian,
+    "logit": "Logit",
+    "probit": "Probit",
+    "cloglog": "CLogLog",
+    "log": "Log",
+    "sqrt": "Sqrt",
+    "inverse": "InversePower",
+    "identity": "Identity",
 }
 
 
@@ -54,10 +45,12 @@ class Family:
 
     def statsmodels_family(self) -> Any:
         """A new object each time, because statsmodels' models write into it."""
-        link = LINK_CLASSES[self.link]()
+        from statsmodels.genmod import families  # half a second, which a linear model is spared
+
+        link = getattr(families.links, LINK_CLASSES[self.link])()
         if math.isfinite(self.theta):
             return families.NegativeBinomial(link, alpha=1 / self.theta, check_link=False)
-        return FAMILY_CLASSES["poisson" if self.counts else self.name](link, check_link=False)
+        return getattr(families, "Poisson" if self.counts else self.name.title())(link, check_link=False)
 
     @property
     def counts(self) -> bool:
@@ -83,13 +76,15 @@ class Family:
 
     def mean(self, eta: Floats) -> Floats:
         with np.errstate(all="ignore"):
-            return np.asarray(self.statsmodels.link.inverse(eta))
+            return eta if self.linear else np.asarray(self.statsmodels.link.inverse(eta))
 
     def variance(self, mu: Floats) -> Floats:
-        return np.asarray(self.statsmodels.variance(mu))
+        return np.ones_like(mu) if self.linear else np.asarray(self.statsmodels.variance(mu))
 
     def slope(self, eta: Floats) -> Floats:
         """The derivative of the mean."""
+        if self.linear:
+            return np.ones_like(eta)
         # statsmodels' logit slope is ∞/∞ past η = 709. It is symmetric, and exact on the negative side.
         with np.errstate(all="ignore"):
             return np.asarray(self.statsmodels.link.inverse_deriv(-abs(eta) if self.link == "logit" else eta))

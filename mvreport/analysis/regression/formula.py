@@ -54,14 +54,6 @@ class Formula:
         calls = (node for term in self.terms for node in term if node.calls("factor"))
         return {each.arguments[0].value for each in calls if each.arguments[0].operator == "column"}
 
-    def plain_predictors(self) -> list[str]:
-        """The predictors, for an analysis that takes only bare columns."""
-        for term in (*self.terms, *((Node("call", (node,), "offset"),) for node in self.offsets)):
-            if len(term) > 1 or term[0].operator != "column":
-                written = ":".join(node.written() for node in term)
-                raise MvreportError(f"The predictors must be plain columns here, not {quoted(written)}.")
-        return list(self.predictor_columns)
-
 
 def sides(text: object) -> tuple[Node, ...]:
     tree = parse(text) if isinstance(text, str) and "~" in text else Node("")

@@ -83,7 +83,7 @@ def _family_of(result: Any) -> Family:
         return Family(*_MODELS[kind])
     family = result.model.family
     name = re.sub("(?<=.)(?=[A-Z])", "_", type(family).__name__).lower()
-    links = {each.__name__.lower(): link for link, each in LINK_CLASSES.items()}
+    links = {each.lower(): link for link, each in LINK_CLASSES.items()}
     link = type(family.link).__name__.lower().replace("_", "")
     if name == "poisson" and result.scale != 1:
         name = "quasi_poisson"

@@ -172,7 +172,7 @@ def _factors(formula: Formula, cells: Cells, frequency: Floats, reference: objec
             )
         elif factor.transform == "condition":
             for side in bare(node).walk():
-                if side.operator == "call":
+                if side.operator == "call" and side.value != "c":
                     cells.require(side.written(), ~np.isnan(numbers(side, cells.columns)), "a number")
     return factors
 

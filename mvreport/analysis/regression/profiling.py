@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import linalg, optimize
+import scipy  # loads its slow `optimize` on first use
+from scipy import linalg
 
 from mvreport.analysis.columns import Floats, Mask
 from mvreport.analysis.regression.design import whitener
@@ -184,7 +185,7 @@ class Surface:
         for _ in range(MOST_PASSES):
             if shortfall(far) > 0:
                 try:
-                    found = float(optimize.brentq(shortfall, near, far, rtol=1e-7))
+                    found = float(scipy.optimize.brentq(shortfall, near, far, rtol=1e-7))
                 except ValueError:  # a refit that converges from one start only
                     break
                 return found if abs(shortfall(found)) < 1e-3 * target else math.nan

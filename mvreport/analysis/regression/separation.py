@@ -6,7 +6,8 @@ leave all the others unmoved. Usually there is no such row or no such direction,
 """
 
 import numpy as np
-from scipy import linalg, optimize
+import scipy  # loads its slow `optimize` on first use
+from scipy import linalg
 
 from mvreport.analysis.blocks import row_blocks
 from mvreport.analysis.columns import Floats, Mask
@@ -72,7 +73,7 @@ def _by_linear_programme(moves: Floats) -> Mask:
     rises = np.zeros(len(moves), dtype=bool)
     while not rises.all():
         rest = moves[~rises]
-        best = optimize.linprog(-rest.sum(axis=0), A_ub=-rest, b_ub=np.zeros(len(rest)), bounds=(-1, 1))
+        best = scipy.optimize.linprog(-rest.sum(axis=0), A_ub=-rest, b_ub=np.zeros(len(rest)), bounds=(-1, 1))
         found = rest @ best.x > 10 * NEGLIGIBLE if best.success else np.zeros(0, dtype=bool)
         if not found.any():
             break

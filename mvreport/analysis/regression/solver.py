@@ -4,7 +4,8 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from scipy import linalg, optimize, special
+import scipy  # loads its slow `optimize` on first use
+from scipy import linalg, special
 
 from mvreport.analysis.columns import Floats
 from mvreport.analysis.regression.family import Family
@@ -87,7 +88,8 @@ def starting_point(likelihood: Likelihood, intercept: bool) -> Floats:
             return rough.estimate
     with np.errstate(all="ignore"):
         if intercept:
-            level = family.statsmodels.link((y * weights).sum() / weights.sum())
+            mean = (y * weights).sum() / weights.sum()
+            level = mean if family.linear else family.statsmodels.link(mean)
             return np.r_[(level - likelihood.offset.mean()) / likelihood.matrix[0, 0], np.zeros(size - 1)]  # type: ignore[no-any-return]
         if family.linear:
             return np.zeros(size)
@@ -104,11 +106,13 @@ def constant_only(likelihood: Likelihood) -> Likelihood:
 def with_estimated_theta(likelihood: Likelihood, solution: Solution) -> tuple[Likelihood, Solution]:
     """Alternate between θ and the coefficients, as MASS::glm.nb does."""
     for _ in range(MOST_STEPS):
+        if not solution.converged:
+            break
         last = likelihood.family.theta
         theta = _best_theta(
             likelihood, likelihood.family.mean(likelihood.linear_predictor(solution.estimate))
         )
-        if not solution.converged or math.isclose(theta, last, rel_tol=1e-8 * max(1, min(theta, last))):
+        if math.isclose(theta, last, rel_tol=1e-8 * max(1, min(theta, last))):
             return likelihood, solution
         likelihood = replace(likelihood, family=replace(likelihood.family, theta=theta))
         solution = maximise(likelihood, solution.estimate)
@@ -135,7 +139,7 @@ def _best_theta(likelihood: Likelihood, mu: Floats) -> float:
         near, direction = near + direction, 3 * direction
         if abs(near) > math.log(LARGEST_THETA * max(1, y.max())):
             return math.inf
-    return math.exp(optimize.brentq(score, near, near + direction, xtol=1e-10))
+    return math.exp(scipy.optimize.brentq(score, near, near + direction, xtol=1e-10))
 
 
 def theta_std_error(likelihood: Likelihood, mu: Floats) -> float:

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
+from mvreport.cli.options import with_flags
 from mvreport.cli.parser import make_parser
 from mvreport.errors import explained
 
@@ -45,5 +46,5 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise
         from mvreport.cli.messages import complain
 
-        complain(explained(error))
+        complain(with_flags(explained(error)))
         return 2

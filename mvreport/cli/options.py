@@ -1,5 +1,6 @@
 """The analyses' commands and options. Each option is the Python keyword of the same name."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,6 +45,14 @@ READING = {
     "keep_lines": _several("N", "lines that are data although they look like units or totals", type=int),
     "types": _several("COLUMN=TYPE", "read a column as number, date, category or caseless"),
 }
+
+
+def with_flags(message: str) -> str:
+    """A message that names reading options as the command spells them."""
+    return re.sub(
+        rf"(?<=option )({'|'.join(READING)})\b", lambda name: f"--{name[0].replace('_', '-')}", message
+    )
+
 
 SWITCH = {"switch": True}
 COLUMN_LISTS = ("columns", "supplementary_columns", "means", "medians", "counts")
@@ -109,7 +118,7 @@ ANALYSES = {
     ),
     "pcr": Analysis(
         "regression on principal components",
-        ("components", "scale", "names", "folds", "level", "seed"),
+        ("components", "scale", "names", "folds", "se", "level", "seed"),
         formulas=1,
     ),
     "pca_classify": Analysis(

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from mvreport.exhibits import style
@@ -113,7 +113,10 @@ class Picture:
 
     def canvas(self) -> "Canvas":
         with house_style(_installed_fonts()):
-            return self._drawn()
+            canvas = self._drawn()
+        # Without pyplot, a notebook would show only the figure's size.
+        vars(canvas)["_repr_png_"] = partial(_png, canvas, 100)
+        return canvas
 
     def _drawn(self) -> "Canvas":
         if not isinstance(self.figure, Figure):
@@ -142,7 +145,11 @@ class Picture:
 
     @cached_property
     def png(self) -> bytes:
-        saved = io.BytesIO()
         with stage("Drawing figures"), house_style(_installed_fonts()):
-            self._drawn().savefig(saved, format="png", dpi=PRINT_DPI, metadata={"Software": None})
-        return saved.getvalue()
+            return _png(self._drawn(), PRINT_DPI)
+
+
+def _png(canvas: "Canvas", dpi: int) -> bytes:
+    saved = io.BytesIO()
+    canvas.savefig(saved, format="png", dpi=dpi, metadata={"Software": None})
+    return saved.getvalue()

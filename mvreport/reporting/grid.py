@@ -10,6 +10,7 @@ from mvreport.text import visible
 _WHOLE_PART = re.compile(r"(?:[<>≈] )?[−+]?\d[\d,]*(?=(?:\.\d+)?%?$)")
 _RISING, _WIDENING = "▁▂▃▄▅▆▇█", "▏▎▍▌▋▊▉█"
 _BAR_CHARACTERS = 8
+_HEADER_WORD = 16
 WRAPS_FROM = 28
 """A cell with more characters than this may break into lines."""
 
@@ -78,7 +79,7 @@ class Grid:
     @property
     def widths(self) -> list[int]:
         """About how many characters each column needs, once long text has wrapped."""
-        widths = [max(map(len, header.split()), default=1) for header in self.headers]
+        widths = [min(max(map(len, header.split()), default=1), _HEADER_WORD) for header in self.headers]
         for row in self.rows:
             at = 0
             for spot in row.spots:

@@ -10,13 +10,21 @@ from markupsafe import Markup
 from mvreport.errors import MvreportError, quoted
 
 _EQUATION_LINE = 62
+_GROUPED_NUMBER = re.compile(r"\d+(?:\{,\}\d{3})+(?:\.\d+)?")
+
+
+def _as_one_piece(number: re.Match[str]) -> str:
+    """The converter would take the comma for an operator, and leave a gap after it."""
+    return rf"\text{{{number[0].replace('{,}', ',')}}}"
 
 
 def mathml(latex: str, block: bool = False) -> Markup:
     from latex2mathml.converter import convert_to_element
 
     try:
-        math = convert_to_element(latex, display="block" if block else "inline")
+        math = convert_to_element(
+            _GROUPED_NUMBER.sub(_as_one_piece, latex), display="block" if block else "inline"
+        )
     except Exception as error:  # the converter's errors share no base class
         raise MvreportError(
             f"The maths {quoted(latex)} cannot be typeset ({type(error).__name__})."

@@ -100,6 +100,19 @@ class _CodeGenerator(CodeGenerator):
             self.write(", ")
         self.write("))")
 
+    def visit_Getitem(self, node: nodes.Getitem, frame: Frame) -> None:
+        """`table.iloc[:, 0]`, which Jinja parses and then compiles to bad Python."""
+        axes = node.arg.items if isinstance(node.arg, nodes.Tuple) else []
+        if not any(isinstance(axis, nodes.Slice) for axis in axes):
+            super().visit_Getitem(node, frame)
+            return
+        self.visit(node.node, frame)
+        self.write("[")
+        for axis in axes:
+            self.visit(axis, frame)
+            self.write(", ")
+        self.write("]")
+
 
 class _Context(Context):
     def call(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:

@@ -1,5 +1,7 @@
 """Refusing a column of text that an analysis would misread."""
 
+import re
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -13,6 +15,7 @@ from mvreport.reading.source import place_of, source_of
 _MOST_SHOWN = 5
 _MOST_LABELS = 50_000  # Beyond this a column names rows; no analysis takes it as a category.
 _MOST_DOSES = 10
+_DAY = re.compile(r"\d{4}-\d\d-\d\d[ T]|\d\d?[./-]\d\d?[./-]\d{4} |\d\d?\.?[ -][^\d]{3,16}[ -]\d{4}\b")
 _IN_PANDAS = {
     "number": 'convert the column with pd.to_numeric(…, errors="coerce")',
     "date": 'convert the column with pd.to_datetime(…, errors="coerce")',
@@ -66,6 +69,11 @@ class _Doubts:
             return (
                 f"holds numbers with units, such as {self._cell(filled, 0)}. To read numbers, all in one "
                 f"unit, {self._remedy('number')}. {self._or_labels()}"
+            )
+        if len(filled.distinct) > MOST_STEPS and all(map(_DAY.match, filled.distinct[:1000])):
+            return (
+                f"seems to hold dates, such as {self._cell(filled, 0)}, in a spelling that cannot be read. "
+                f"Write them as 2026-03-28. {self._or_labels()}"
             )
         if self.from_file and cells.has_doubtful_na():
             return (

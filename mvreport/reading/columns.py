@@ -11,7 +11,7 @@ import pandas as pd
 from mvreport.errors import MvreportError, listed, quoted, unknown
 from mvreport.reading.cells import MISSING, MISSING_NUMBER, Cells, tidy_text
 from mvreport.reading.clarity import twofold_advice
-from mvreport.reading.dates import Dates
+from mvreport.reading.dates import SERIAL, Dates, number_as_date
 from mvreport.reading.frames import require_distinct
 from mvreport.reading.layout import Grid, counted, empty_note
 from mvreport.reading.numerals import DECIMAL_COMMA, EXACT_BELOW, Numbers, agreed
@@ -121,7 +121,12 @@ class _Typing:
 
     def _dates(self, name: str, kind: str | None) -> Dates | None:
         dates = self.dates[name]
-        if (dates is None and kind) or (dates and dates.order is None and self.order):
+        if dates is None and kind:
+            written = self.filled[name].distinct
+            if any(map(SERIAL.fullmatch, written)):
+                self.changes["Numbers in {} were read as a spreadsheet's days from 1900."].append(name)
+            return Dates(list(map(number_as_date, written)), self.order)
+        if dates and dates.order is None and self.order:
             return Dates(self.filled[name].distinct, self.order)
         return dates
 
@@ -177,7 +182,7 @@ class _Typing:
             )
         if cells is self.written[name] and column.dtype == _TEXT:
             return column
-        return pd.Series(cells.spread(pd.array(cells.distinct, dtype=_TEXT)), dtype=_TEXT)
+        return pd.Series(pd.array(cells.distinct, dtype=_TEXT).take(cells.codes, allow_fill=True))
 
 
 def _is_text(column: pd.Series) -> bool:

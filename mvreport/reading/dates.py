@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import datetime, timedelta
 from functools import cached_property, lru_cache
 
 import pandas as pd
@@ -29,6 +30,15 @@ _PATTERNS = [
     )
 ]
 _ISO = re.compile(r"9999-99-99(?:[T ]99:99[:.9]*(?:Z|[-+]99:99)?)?")
+SERIAL = re.compile(r"[3-5]\d{4}(?:\.\d+)?")
+"""A spreadsheet's count of days, from 1982 to 2064. Other programs' counts for those years are smaller."""
+
+
+def number_as_date(cell: str) -> str:
+    """20260328 or 46109 as 2026-03-28, where a column is said to hold dates."""
+    if SERIAL.fullmatch(cell):
+        return (datetime(1899, 12, 30) + timedelta(seconds=round(float(cell) * 86400))).isoformat()
+    return re.sub(r"^(\d{4})(\d\d)(\d\d)(?:\.0)?$", r"\1-\2-\3", cell)
 
 
 def looks_like_date(cell: str) -> bool:

@@ -101,8 +101,6 @@ class _Table:
             checked = audit(self.content, self.shape, self.options.drop_lines)
             table = self._parse(usecols=list(markers), na_values=markers)
         seen = surveying.result()
-        if again := [place for place, column in table.items() if self._needs_text(place, column, seen)]:
-            table[again] = self._parse(usecols=again, dtype=str, na_values=[""])
         lines, empty = (
             checked
             or self._plain_lines(table, seen)
@@ -112,6 +110,8 @@ class _Table:
             raise MvreportError(
                 f"{quoted(self.content.name)} changed while it was read, or has stray quotes."
             )
+        if again := [place for place, column in table.items() if self._needs_text(place, column, seen)]:
+            table[again] = self._parse(usecols=again, dtype=str, na_values=[""])
         if empty.any():
             self.notes += empty_note(int(np.trim_zeros(empty, "b").sum()), "line")
             table, lines = self._filled(table, empty), lines[~empty]
@@ -132,19 +132,22 @@ class _Table:
         )
 
     def _parse(self, **settings: Any) -> pd.DataFrame:
-        held = self.content.held
-        with warnings.catch_warnings():
+        # pandas parses on several cores only from a path, but misjudges quotes in the lines that it skips.
+        by_path = isinstance(self.content.held, Path) and self.first_line == 2
+        with warnings.catch_warnings(), self.content.open() as stream:
+            for _ in range(self.first_line - 1):
+                stream.readline()
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)
             warnings.simplefilter("error", pd.errors.ParserWarning)
             return pd.read_csv(
-                held if isinstance(held, Path) else self.content.open(),
+                self.content.held if by_path else stream,
                 sep=self.shape.sep,
                 decimal=self.mark or ".",
                 compression=None,
                 header=None,
                 names=range(self.shape.width),
                 index_col=False,
-                skiprows=self.shape.header + 1,
+                skiprows=int(by_path),
                 skipinitialspace=self.shape.spaced,
                 skip_blank_lines=False,
                 keep_default_na=False,
@@ -182,7 +185,7 @@ class _Table:
         if seen.quotes and (excess or len(gaps)):
             if self.mark == self.shape.sep:
                 return None
-            texts = [column for _, column in table.items() if column.dtype.kind == "O"]
+            texts = [column.astype(str) for _, column in table.items() if column.dtype.kind == "O"]
             excess -= sum(column.str.count(re.escape(self.shape.sep)).sum() for column in texts)
         for _, column in table.items():
             if not len(gaps):

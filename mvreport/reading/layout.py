@@ -71,7 +71,9 @@ def find_header(
     header = filled[0]
     if options.skip is None:
         header = _first_of_table(rows, filled)
-        if _is_data(rows[header], rows[header + 1 :]) and header != filled[0]:
+        # What looked like a title may be the names, with some of them blank.
+        only_values = header - 1 in filled and all(map(is_value, filter(None, rows[header])))
+        if header != filled[0] and (only_values or _is_data(rows[header], rows[header + 1 :])):
             header = filled[filled.index(header) - 1]
         if _is_data(rows[header], rows[header + 1 :]):
             raise MvreportError(
@@ -89,7 +91,9 @@ def find_header(
 
 def _first_of_table(rows: Sequence[Row], filled: list[int]) -> int:
     body = [rows[at] for at in filled[len(filled) // 2 :]]
-    used = {place for row in body for place, cell in enumerate(row) if cell}
+    used = Counter(place for row in body for place, cell in enumerate(row) if cell)
+    # Remarks beside a few rows need no name.
+    fewest_names = 3 if sum(2 * count > len(body) for count in used.values()) > 2 else min(len(used), 2)
     left, length = min(used), usual_length(body)
 
     def is_note(at: int) -> bool:
@@ -102,7 +106,7 @@ def _first_of_table(rows: Sequence[Row], filled: list[int]) -> int:
         ):
             return True
         reach = extent(row) - left
-        return len(row) < length - 1 or reach < min(len(used), 3)
+        return len(row) < length - 1 or reach < fewest_names
 
     start = next((at for at in filled if not is_note(at)), filled[0])
     # Notes as wide as the table give themselves away by the empty line between them and the names.

@@ -157,7 +157,8 @@ class Numbers:
         """Whole numbers that would lose something as numbers: leading zeros, or their last digits."""
         forms = self.forms.values()
         return all(form.whole for form in forms) and (
-            any(form.padded for form in forms) or bool((np.abs(self.values) >= EXACT_BELOW).any())
+            any(form.padded for form in forms)
+            or bool((np.abs(self.values[np.isfinite(self.values)]) >= EXACT_BELOW).any())
         )
 
     def twofold(self) -> int | None:

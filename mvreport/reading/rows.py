@@ -17,6 +17,7 @@ _TOTAL = re.compile(
     r"\W*(?:\(.*\))?",
     re.IGNORECASE,
 )
+_SUBTOTAL = re.compile(r"\s*(?:sub-? ?total.*|(?P<of>\S.*) total\s*)", re.IGNORECASE)
 _SUMMARY = re.compile(r".*\b(?:totals?|all|overall|mean|average|avg)\b.*", re.IGNORECASE)
 _NEAR_END = 4
 _SUBTOTALS_UP_TO = 20_000
@@ -86,10 +87,12 @@ def _suspects(grid: Grid) -> Iterator[tuple[int, str]]:
     if count <= _SUBTOTALS_UP_TO:
         for column in texts[:2]:
             cells = Cells.of(column.astype(str))
+            labels = {cell.strip().casefold() for cell in cells.distinct}
+            found = zip(map(_SUBTOTAL.fullmatch, cells.distinct), cells.counts, strict=True)
             codes = [
                 at
-                for at, cell in enumerate(cells.distinct)
-                if re.match(r"\s*sub-? ?total", cell, re.IGNORECASE)
+                for at, (match, rows) in enumerate(found)
+                if match and (not match["of"] or (rows == 1 and match["of"].casefold() in labels))
             ]
             yield from ((int(at), "a row of totals") for at in np.flatnonzero(np.isin(cells.codes, codes)))
 

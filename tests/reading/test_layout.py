@@ -93,6 +93,8 @@ def test_another_encoding_by_name(read):
         ("id,tags\n1,a;b;c\n2,d;e;f\n", {"id": [1, 2], "tags": ["a;b;c", "d;e;f"]}),
         ("land,2019,2021\nNO,5,6\nSE,7,9\n", {"land": ["NO", "SE"], "2019": [5, 7], "2021": [6, 9]}),
         ("0,1,2\n5,3,9\n", {"0": [5], "1": [3], "2": [9]}),
+        ("x,y,\n1,2,3\n4,5,6\n", {"x": [1, 4], "y": [2, 5], "column 3": [3, 6]}),
+        (',"two\nlines"\n0,5\n1,7\n', {"two\nlines": [5, 7]}),
         ("#,x\n1,5\n2,7\n", {"#": [1, 2], "x": [5, 7]}),
         ('pipe,n\n5" bore,1\nnone,2\n', {"pipe": ['5" bore', "none"], "n": [1, 2]}),
         ("firm,n\nTotal,4\nShell,5\nBP,7\n", {"firm": ["Total", "Shell", "BP"], "n": [4, 5, 7]}),
@@ -109,6 +111,7 @@ def test_ordinary_tables_raise_no_alarm(read, text, expected):
     [
         (CLEAN + "Total,155,12\n", "Line 6 looks like a row of totals.*drop_lines to -1", [-1]),
         (CLEAN + ",155,12\n", "Line 6 looks like a row of totals", [-1]),
+        (CLEAN.replace("Cy", "Bob Total,45,2.25\nCy"), "Line 4 looks like a row of totals", [4]),
         (CLEAN + "Mean,38.75,3\n", "Line 6 looks like a row of totals", [6]),
         (CLEAN.replace("Cy", "Subtotal,76,3.75\nCy"), "Line 4 looks like a row of totals", [4]),
         (
@@ -137,6 +140,11 @@ def test_a_row_that_only_looks_like_totals_can_be_kept(read):
     assert read(CLEAN + "Total,61,2\n", keep_lines=6).name.iloc[-1] == "Total"
 
 
+def test_a_remark_beside_a_row_is_a_column(read):
+    frame = read("x,y,\n1,5,\n3,4,\n8,2,checked\n")
+    assert (list(frame), frame.x.tolist()) == (["x", "y", "column 3"], [1, 3, 8])
+
+
 def test_a_second_header_row(read):
     text = "Who,Measures,Outcomes\n" + CLEAN
     with pytest.raises(MvreportError, match=r"Line 2 looks like .* a second header.*skip to 1"):
@@ -154,6 +162,7 @@ def test_a_misfit_far_down_is_found(read, row, before):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
+        (",a\n\n1\na", "Line 3 has 1 field"),
         ("x,y,x\n1,2,3\n", '"x" is repeated, in columns 1 and 3'),
         ('x,y\n1,a\n2,"b\n3,c\n', "quote that opens in line 3 is never closed"),
         ('x,y\n1,"a\n2,b\n3,"c\n4,d\n', "quote that opens in line 2 is never closed"),

@@ -27,6 +27,7 @@ from mvreport.reading import annotations, require_clear, source_of
         (["(1,200.50)", "($3)", "4"], [-1200.5, -3, 4]),
         (["1", "", "NA", "n/a", "NaN", "#N/A", "#DIV/0!", "NULL", ".", "None"], [1, *[None] * 9]),
         (["None", "Mild", "NA", "n/a", ""], ["None", "Mild", None, None, None]),
+        (["Inf", "-inf", "3"], [float("inf"), float("-inf"), 3]),
         (["None", "None"], ["None", "None"]),
         (["Yes", "yes", "YES", "Yes", "No"], ["Yes", "Yes", "Yes", "Yes", "No"]),
         (["TRUE", "true", "False", ""], [True, True, False, None]),
@@ -65,6 +66,20 @@ def test_cells_as_people_write_them(column, sep, cells, expected):
 )
 def test_dates_in_the_usual_spellings(column, cell):
     assert column([cell, "NA"]) == [datetime(2026, 3, 28), None]
+
+
+@pytest.mark.parametrize("spelling", ["{}. März 2026", "{} de enero de 2026", "2026-03-{} 10:00 EST"])
+def test_dates_in_another_spelling_are_no_category(column, spelling):
+    with pytest.raises(MvreportError, match="seems to hold dates"):
+        column([spelling.format(day) for day in range(10, 30)])
+
+
+def test_numbers_are_dates_only_on_request(column):
+    assert column(["20260328", "45292.5"]) == [20260328, 45292.5]
+    assert column(["20260328", "45292.5"], types="x=date") == [
+        datetime(2026, 3, 28),
+        datetime(2024, 1, 1, 12),
+    ]
 
 
 def test_one_column_settles_the_others(read):

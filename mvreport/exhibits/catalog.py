@@ -4,9 +4,10 @@ The module `mvreport.exhibits.<kind>` has `EXHIBITS`, a `Catalog`, and `facts(re
 gathers what the sentences in `templates/reports/<kind>` need beyond the result itself.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
+from numbers import Integral
 from typing import Any, TypeVar
 
 from mvreport.analysis.result import Result
@@ -43,7 +44,17 @@ class Catalog:
             raise MvreportError(
                 f"The exhibit {quoted(name)} does not apply to this result. It has: {offered}."
             )
-        return checked_call(self._entries[name][0])(result, **options)
+        return made_with(self._entries[name][0], result, options)
+
+
+def made_with(maker: Callable[..., Exhibit], subject: object, options: Mapping[str, Any]) -> Exhibit:
+    """An exhibit from a user's options, each checked against its name and, for a count, its type."""
+    for name, value in options.items():
+        kind, least = maker.__annotations__.get(name), 0 if name in ("decimals", "labels") else 1
+        is_count = kind is int or (kind == int | None and value is not None)
+        if is_count and not (isinstance(value, Integral) and int(value) >= least):
+            raise MvreportError(f"{name} must be a whole number from {least}, not {quoted(value)}.")
+    return checked_call(maker)(subject, **options)
 
 
 def catalog_of(result: Result) -> Catalog:

@@ -16,8 +16,8 @@ from markupsafe import Markup
 
 from mvreport import __version__
 from mvreport.analysis.result import Result
-from mvreport.errors import MvreportError, checked_call, quoted, unknown
-from mvreport.exhibits.catalog import catalog_of, facts_of
+from mvreport.errors import MvreportError, quoted, unknown
+from mvreport.exhibits.catalog import catalog_of, facts_of, made_with
 from mvreport.exhibits.model import Exhibit, Figure
 from mvreport.exhibits.tables import excerpt
 from mvreport.reading import Source
@@ -126,7 +126,7 @@ class Composer:
                 f"Only a result has named exhibits. For a caption, write caption={quoted(name)}."
             )
         if isinstance(subject, pd.DataFrame | pd.Series):
-            table = checked_call(excerpt)(pd.DataFrame(subject), **options)
+            table = made_with(excerpt, pd.DataFrame(subject), options)
             return _worded(table, "data", self.macros("reports/layout.md").excerpt)
         figures = sys.modules.get("matplotlib.figure")
         if figures and isinstance(subject, figures.Figure):
@@ -187,7 +187,6 @@ class Composer:
         return Markup(slot(len(self._blocks) - 1))
 
     def _remember(self, result: Result) -> None:
-        # A result shown from within another's wording is stored with that one.
         if result not in self.shown_results:
             self.shown_results.append(result)
 

@@ -4,6 +4,7 @@ The module `mvreport.exhibits.<kind>` has `EXHIBITS`, a `Catalog`, and `facts(re
 gathers what the sentences in `templates/reports/<kind>` need beyond the result itself.
 """
 
+import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -49,8 +50,9 @@ class Catalog:
 
 def made_with(maker: Callable[..., Exhibit], subject: object, options: Mapping[str, Any]) -> Exhibit:
     """An exhibit from a user's options, each checked against its name and, for a count, its type."""
+    kinds = {name: each.annotation for name, each in inspect.signature(maker).parameters.items()}
     for name, value in options.items():
-        kind, least = maker.__annotations__.get(name), 0 if name in ("decimals", "labels") else 1
+        kind, least = kinds.get(name), 0 if name in ("decimals", "labels") else 1
         is_count = kind is int or (kind == int | None and value is not None)
         if is_count and not (isinstance(value, Integral) and int(value) >= least):
             raise MvreportError(f"{name} must be a whole number from {least}, not {quoted(value)}.")

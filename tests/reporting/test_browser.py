@@ -52,7 +52,7 @@ def test_it_stands_alone_and_fits_a_phone(page, report):
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
     assert page.locator("script").count() == 0
     assert page.evaluate("[...document.images].every(image => image.naturalWidth && image.alt.length > 15)")
-    broken = "links => links.map(a => a.hash.slice(1)).filter(id => !document.getElementById(decodeURI(id)))"
+    broken = "all => all.map(a => decodeURI(a.hash.slice(1))).filter(id => !document.getElementById(id))"
     assert page.eval_on_selector_all("a[href^='#']", broken) == []
 
 
@@ -61,7 +61,8 @@ def test_nothing_is_clipped_or_split_in_print(page, report):
     page.emulate_media(media="print")
     page.goto(report.as_uri())
     boxes = """all => all.map(each => [
-        each.id, each.scrollWidth - each.clientWidth, each.offsetHeight, getComputedStyle(each).breakInside])"""
+        each.id, each.scrollWidth - each.clientWidth, each.offsetHeight, getComputedStyle(each).breakInside
+    ])"""
     for name, overflow, height, breaking in page.eval_on_selector_all("figure", boxes):
         assert (name, overflow <= 1, breaking) == (name, True, "avoid")
         assert height <= LETTER_TEXT_HEIGHT or name.startswith("table")

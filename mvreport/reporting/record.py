@@ -57,7 +57,8 @@ def stored(value: Any) -> Any:
     if isinstance(value, pd.Index | np.ndarray):
         return stored(value.tolist())
     if dataclasses.is_dataclass(value):
-        return {each.name: stored(getattr(value, each.name)) for each in dataclasses.fields(value)}
+        shown = [each.name for each in dataclasses.fields(value) if each.repr]
+        return {name: stored(getattr(value, name)) for name in shown}
     if isinstance(value, Mapping):
         return {str(key): stored(each) for key, each in value.items()}
     if isinstance(value, set | frozenset):

@@ -54,7 +54,8 @@ def test_exhibits_are_numbered_and_can_be_cited_before_they_appear(built):
     page = built(
         HEAD
         + "See {{ ref('rows') }}, {{ ref(fit, 'coefficients') }} and {{ ref('own') }}.\n"
-        + "{{ show(fit, 'coefficients', caption='Mine') }}{{ show(data.head(), caption='Rows', id='rows') }}\n"
+        + "{{ show(fit, 'coefficients', caption='Mine') }}"
+        + "{{ show(data.head(), caption='Rows', id='rows') }}\n"
         + "{% set canvas = figure() %}{% do canvas.add_subplot().plot([1, 2]) %}\n"
         + "{{ show(canvas, caption='Line', id='own') }}"
     )
@@ -89,7 +90,8 @@ def test_several_tables_with_options_labels_and_units(built, write):
 def test_parameters_and_data_can_be_overridden(command, write, folder):
     write(
         "w.md",
-        "---\ndata: iris.csv\nparams: {k: 2, who: all}\n---\n{{ (data | length) * params.k }} {{ params.who }}",
+        "---\ndata: iris.csv\nparams: {k: 2, who: all}\n---\n"
+        "{{ (data | length) * params.k }} {{ params.who }}",
     )
     assert (
         command("build", "w.md", "--data", "saratoga.csv", "--param", "k=3", "--param", "who=007").status == 0

@@ -96,7 +96,7 @@ model <- function(formula, family = "gaussian", ..., slopes = FALSE) {
 spellings <- c(
   "y ~ x * g + z", "y ~ (x + z + g)^2", "y ~ g/x", "y ~ x:g", "y ~ 0 + g * x", "y ~ x + z - 1",
   "y ~ x * z * h - x:z:h", "y ~ x %in% h + h", "log(y) ~ log(z) + sqrt(k) + exp(x)", "y ~ k + I(k^2)",
-  "y ~ poly(z, 3) + scale(x)", "y ~ poly(z, 2, raw = TRUE) * h", "y ~ as.factor(k) + I(x > 1) + (z < 2)",
+  "y ~ poly(z, 3) + scale(x) + scale(k, scale = FALSE)", "y ~ poly(z, 2, raw = TRUE) * h", "y ~ as.factor(k) + I(x > 1) + (z < 2)",
   "y ~ relevel(factor(k), ref = '3') + relevel(g, 'c')", "y ~ I(g == 'a') + I(k %in% c(2, 5))",
   "y ~ z + pmax(z - 3, 0) + sin(pi * x) + as.numeric(k > 3)", "y ~ x + offset(z / 10)",
   "I(y / z) ~ log(z, 2) + I((x - 1)^2)", "y ~ gappy + poly(z, 2) + scale(x)")
@@ -156,6 +156,7 @@ write_json(list(
   models = models,
   firth = list(firth("ok ~ x + g", binary), firth("ok ~ x + rare", binary)),
   six_rows = firth("y ~ x", data.frame(x = c(0, 0, 0, 0, 1, 1), y = c(0, 1, 0, 1, 1, 1))),
+  needs_a_start = unname(coef(glm(cost ~ x + offset(-z), Gamma("identity"), d, start = c(20, 0), control = tight))),
   standardised = I(unname(coef(lm(scale(y) ~ scale(x) + scale(z) + flag + g, d))[-1])),
   comparisons = list(
     comparison(c("y ~ x", "y ~ poly(x, 2) + g", "y ~ poly(x, 2) * g"), family = "gaussian"),

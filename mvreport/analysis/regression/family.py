@@ -155,7 +155,7 @@ class Family:
 
     def unit_deviance(self, y: Floats, eta: Floats, mu: Floats) -> Floats:
         entropy = special.entr(y) + special.entr(1 - y) if self.name == "binomial" else 0
-        return 2 * (self.loss(y, eta, mu) - entropy)
+        return np.asarray(2 * (self.loss(y, eta, mu) - entropy))
 
     def saturated(self, y: Floats, weights: Floats) -> float:
         """The weighted sum of what `loss` leaves out, which depends on y alone."""
@@ -164,7 +164,7 @@ class Family:
     def at_boundary(self, y: Floats) -> Floats:
         """+1 or −1 where the row's likelihood rises for ever as η goes that way, else 0."""
         if self.name == "binomial":
-            return np.subtract(y == 1, y == 0, dtype=float)
+            return np.asarray(np.subtract(y == 1, y == 0, dtype=float))
         return -(y == 0).astype(float) if self.counts and self.link == "log" else np.zeros(len(y))
 
 

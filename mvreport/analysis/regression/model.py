@@ -42,16 +42,8 @@ class Rows:
     table: pd.DataFrame = field(repr=False)
 
     @cached_property
-    def positions(self) -> NDArray[np.intp]:
-        return np.flatnonzero(self.used)
-
-    @cached_property
     def labels(self) -> pd.Index:
         return row_labels(self.table)[self.used]
-
-    @cached_property
-    def predictors(self) -> pd.DataFrame:
-        return pd.DataFrame(self.columns, index=pd.RangeIndex(len(self.y)), copy=False)
 
     @cached_property
     def count(self) -> float:

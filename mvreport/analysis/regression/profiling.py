@@ -142,10 +142,12 @@ class Surface:
 
     def _plain_starts(self, held: Floats) -> list[Floats]:
         """The model nearest to a constant mean, which is valid where a bounded link makes others not."""
+        if not self.likelihood.matrix[0, 0]:  # so there is no intercept
+            return []
         constant = np.zeros(len(self.root))
         constant[0] = np.mean(self.likelihood.matrix @ self.solution.estimate) / self.likelihood.matrix[0, 0]
         point, origin = linalg.solve_triangular(self.root, np.c_[constant, self.solution.estimate]).T
-        return [point - held @ (point @ held) - origin] if np.isfinite(point).all() else []
+        return [point - held @ (point @ held) - origin]
 
     def _refit(self, starts: Sequence[Floats], held: Floats) -> float:
         """The lowest rise, moving at right angles to `held`. NaN if none is found."""

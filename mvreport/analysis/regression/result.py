@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mvreport.analysis.columns import Floats
 from mvreport.analysis.regression import derived, inference, marginal, prediction
 from mvreport.analysis.regression.check_design import collinearity_of
 from mvreport.analysis.regression.checks import run_checks
@@ -125,17 +124,9 @@ class Regression(Fit, Result):
 
     @cached_property
     def covariance(self) -> pd.DataFrame:
-        return self._of_coefficients(self.spread)
-
-    @cached_property
-    def model_covariance(self) -> pd.DataFrame:
-        """The covariance that the likelihood gives, whatever `se` is."""
-        return self._of_coefficients(np.eye(len(self.root)) * self.dispersion)
-
-    def _of_coefficients(self, spread: Floats) -> pd.DataFrame:
         labels = pd.Index(self.coefficient_info)[self.design.estimable]
         mapping = self.design.to_coefficients @ self.root
-        return pd.DataFrame(mapping @ spread @ mapping.T, labels, labels)
+        return pd.DataFrame(mapping @ self.spread @ mapping.T, labels, labels)
 
     def predict(self, new: Any = None) -> pd.DataFrame:
         """The mean outcome with its interval, for new rows or else for the fitted ones."""

@@ -90,7 +90,8 @@ def starting_point(likelihood: Likelihood, intercept: bool) -> Floats:
         if intercept:
             mean = (y * weights).sum() / weights.sum()
             level = mean if family.linear else family.statsmodels.link(mean)
-            return np.r_[(level - likelihood.offset.mean()) / likelihood.matrix[0, 0], np.zeros(size - 1)]  # type: ignore[no-any-return]
+            offset = likelihood.offset.min() if family.bounded else likelihood.offset.mean()
+            return np.append((level - offset) / likelihood.matrix[0, 0], np.zeros(size - 1))
         if family.linear:
             return np.zeros(size)
         target = family.statsmodels.link(family.statsmodels.starting_mu(y))

@@ -34,6 +34,11 @@ def test_standardised_leaves_categories_and_indicators_in_their_own_units():
     assert_same(mv.lm("y ~ x + z + flag + g", DATA).standardised["estimate"], R["standardised"])
 
 
+def test_a_bounded_link_finds_the_start_that_r_must_be_given():
+    fit = mv.glm("cost ~ x + offset(-z)", DATA, "gamma", "identity")
+    assert_same(fit.coefficients["estimate"], R["needs_a_start"])
+
+
 def test_robust_errors_leave_the_likelihood_ratio_alone():
     plain, robust = (mv.logit("ok ~ x", DATA, se=se) for se in (None, "HC0"))
     assert robust.statistics.chi2 == plain.statistics.chi2

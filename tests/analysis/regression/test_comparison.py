@@ -66,7 +66,7 @@ def test_likelihoods_on_different_scales_are_not_ranked(one, other, reason):
 
 def test_different_rows_are_refused_with_a_remedy_that_works():
     gappy = mv.lm("y ~ x + gappy", DATA)
-    with pytest.raises(mv.MvreportError, match='different rows.*missing in "gappy".*common_rows=True'):
+    with pytest.raises(mv.MvreportError, match=r'different rows.*missing in "gappy".*common_rows=True'):
         mv.compare(LINE, gappy)
     found = mv.compare(LINE, gappy, common_rows=True)
     assert found.tests.p_value.iloc[0] == pytest.approx(gappy.coefficients.p_value["gappy"])

@@ -165,6 +165,10 @@ def test_a_mean_pressed_against_zero_gives_no_numbers(link):
         mv.glm("count ~ g", DATA.assign(count=DATA["count"] * (DATA.g != "b")), "poisson", link)
 
 
+def test_a_term_whose_removal_leaves_no_valid_mean_has_no_test():
+    assert mv.glm("cost ~ 0 + g", DATA.sort_values("g")[::-1], "gamma").term_tests.p_value.isna().all()
+
+
 def test_a_solver_that_stops_short_gives_no_numbers(monkeypatch):
     maximise = estimation.maximise
     monkeypatch.setattr(estimation, "maximise", lambda *given: maximise(*given, most_steps=1))

@@ -156,7 +156,11 @@ write_json(list(
   models = models,
   firth = list(firth("ok ~ x + g", binary), firth("ok ~ x + rare", binary)),
   six_rows = firth("y ~ x", data.frame(x = c(0, 0, 0, 0, 1, 1), y = c(0, 1, 0, 1, 1, 1))),
-  needs_a_start = unname(coef(glm(cost ~ x + offset(-z), Gamma("identity"), d, start = c(20, 0), control = tight))),
+  # glm finds no start for this gamma model, and given one does not converge.
+  gamma_with_offset = optim(c(20, 0), control = list(reltol = 1e-15), function(b) with(d, {
+    mu <- b[1] + b[2] * x - z
+    if (min(mu) > 0) sum(cost / mu + log(mu)) else Inf
+  }))$par,
   standardised = I(unname(coef(lm(scale(y) ~ scale(x) + scale(z) + flag + g, d))[-1])),
   comparisons = list(
     comparison(c("y ~ x", "y ~ poly(x, 2) + g", "y ~ poly(x, 2) * g"), family = "gaussian"),

@@ -34,9 +34,9 @@ def test_standardised_leaves_categories_and_indicators_in_their_own_units():
     assert_same(mv.lm("y ~ x + z + flag + g", DATA).standardised["estimate"], R["standardised"])
 
 
-def test_a_bounded_link_finds_the_start_that_r_must_be_given():
+def test_a_bounded_link_finds_a_valid_start_above_its_offset():
     fit = mv.glm("cost ~ x + offset(-z)", DATA, "gamma", "identity")
-    assert_same(fit.coefficients["estimate"], R["needs_a_start"])
+    assert_same(fit.coefficients["estimate"], R["gamma_with_offset"])
 
 
 def test_robust_errors_leave_the_likelihood_ratio_alone():

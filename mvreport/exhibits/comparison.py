@@ -162,7 +162,9 @@ def estimates(result: Comparison, decimals: int | None = None, most: int = layou
         model, label = next(iter(line.items()))
         fit = result.models[model]
         scale, step = naming.stepped(fit, label) if ratio_name else (1, "")
-        cells: list[Cell | str] = [naming.coefficient_name(fit, label) + (f", {step}" if scale != 1 else "")]
+        cells: list[Cell | str] = [
+            f"{naming.coefficient_name(fit, label)}, {step}" if scale != 1 else naming.row_name(fit, label)
+        ]
         for model, fit in result.models.items():
             if model not in line:
                 cells.append("")

@@ -5,20 +5,19 @@ between two values of the predictor always does, so that is what a report's find
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from scipy import linalg
 
 from mvreport.analysis.columns import Floats
 from mvreport.analysis.regression.coding import design_columns
 from mvreport.analysis.regression.inference import chi_squares, critical_value, tested
 from mvreport.analysis.regression.prediction import empty_combinations, setting
-from mvreport.analysis.regression.terms import Term, Variable
+from mvreport.analysis.regression.terms import Part, Term, Variable
 
 if TYPE_CHECKING:
     from mvreport.analysis.regression.result import Regression
@@ -73,7 +72,7 @@ def multiple_of(variable: Variable) -> float:
 def predictor_tests(fit: "Regression") -> pd.DataFrame:
     """Each estimable predictor's terms tested together, with the strongest evidence first."""
     groups = {name: [term for term in fit.terms if name in term.variables] for name in fit.variables}
-    tests = _tested_together(fit, list(groups.values())).set_axis(list(groups))
+    tests = _tested_together(fit, groups)
     tests = tests[tests["df"] > 0]
     # p-values underflow in large samples. Wilson and Hilferty's normal deviate of χ² ranks alike.
     per_df = tests["statistic"] / (1 if fit.distribution.linear else tests["df"])
@@ -81,38 +80,44 @@ def predictor_tests(fit: "Regression") -> pd.DataFrame:
     return tests.loc[deviate.round(6).sort_values(ascending=False, kind="stable").index]
 
 
-def _tested_together(fit: "Regression", groups: Sequence[Sequence[Term]]) -> pd.DataFrame:
-    tests = fit.term_tests.reindex([group[0].label for group in groups]).reset_index(drop=True)
+def _tested_together(fit: "Regression", groups: Mapping[str, Sequence[Term]]) -> pd.DataFrame:
+    """For each variable, the test that these terms do not vary with it."""
+    tests = fit.term_tests.reindex([terms[0].label for terms in groups.values()]).set_axis(list(groups))
     # A term's own test lets an aliased twin stand in for it, but the findings speak of the fit without one.
-    wanted = {
-        at: group
-        for at, group in enumerate(groups)
-        if len(group) > 1 or _holds_constant(group[0]) or fit.aliased
-    }
-    constraints = {at: each for at, group in wanted.items() if len(each := _constraints(fit, group))}
-    tests.loc[list(wanted), "df"] = 0
+    wanted = [
+        name for name, terms in groups.items() if len(terms) > 1 or _uncontrasted(terms[0]) or fit.aliased
+    ]
+    constraints = {name: each for name in wanted if len(each := _constraints(fit, name, groups[name]))}
+    tests.loc[wanted] = np.nan, 0, np.nan
     if constraints:
         df = np.array([len(each) for each in constraints.values()])
-        tests.update(pd.DataFrame(tested(fit, chi_squares(fit, list(constraints.values())), df), constraints))
+        found = tested(fit, chi_squares(fit, list(constraints.values())), df)
+        tests.update(pd.DataFrame(found, list(constraints)))
     return tests
 
 
-def _holds_constant(term: Term) -> bool:
-    return len(term.factors) == 1 and not term.contrasts[0]
+def _uncontrasted(term: Term) -> bool:
+    """Whether a category has a coefficient for every level, as in `0 + g` or `x:g`."""
+    return any(factor.levels and not each for factor, each in zip(term.factors, term.contrasts, strict=True))
 
 
-def _constraints(fit: "Regression", terms: Sequence[Term]) -> Floats:
-    labels = {term.label: _holds_constant(term) for term in terms}
-    owners = [each.term and each.term.label for each in fit.coefficient_info.values()]
-    contrasts = fit.design.to_coefficients[
-        np.array([each in labels for each in owners])[fit.design.estimable]
-    ]
-    ones = np.array([each in labels and labels[each] for each in owners])
-    if not ones.any():
-        return contrasts
-    # Without an intercept these levels stand in for it, and the question is whether they differ.
-    constant = np.linalg.solve(fit.design.to_coefficients, ones[fit.design.estimable].astype(float))
-    return np.asarray(linalg.null_space((contrasts @ constant)[None]).T @ contrasts)
+def _constraints(fit: "Regression", name: str, terms: Sequence[Term]) -> Floats:
+    """Each coefficient is zero, or where the variable has no reference level, equal to that of its first."""
+    labels, size = {term.label for term in terms}, len(fit.coefficient_info)
+    firsts: dict[tuple[Part, ...], int] = {}
+    rows = []
+    for at, (label, each) in enumerate(fit.coefficient_info.items()):
+        empty = label in fit.aliased and fit.aliased[label].cause.startswith("empty")
+        if each.term is None or each.term.label not in labels or empty:
+            continue
+        row = np.zeros(size)
+        row[at] = 1
+        own = [part for part in each.parts if name in part.factor.variables]
+        if all(part.level is not None and part.reference is None for part in own):
+            row[firsts.setdefault(tuple(part for part in each.parts if part not in own), at)] -= 1
+        rows.append(row[fit.design.estimable])
+    distinct = list({row.tobytes(): row for row in rows if row.any()}.values())
+    return np.asarray(np.reshape(distinct, (-1, len(fit.solution.estimate))) @ fit.design.to_coefficients)
 
 
 def partner_of(fit: "Regression", variable: Variable) -> tuple[Variable | None, float]:
@@ -123,11 +128,11 @@ def partner_of(fit: "Regression", variable: Variable) -> tuple[Variable | None, 
         name: [term for term in fit.terms if {name, variable.name} <= set(term.variables)]
         for name in variable.partners
     }
-    p_values = _tested_together(fit, list(shared.values()))["p_value"]
-    at = int(p_values.fillna(2).argmin())
-    # A term such as I(x/z) is no interaction, and its test says nothing of one.
-    crossed = all(len(term.factors) > 1 for term in shared[variable.partners[at]])
-    return fit.variables[variable.partners[at]], float(p_values[at]) if crossed else math.nan
+    p_values = _tested_together(fit, shared)["p_value"]
+    name = p_values.fillna(2).idxmin()
+    # The test of a term such as I(x/z), or of x:g without x, is not that of an interaction.
+    crossed = all(len(term.factors) > 1 and all(term.contrasts) for term in shared[name])
+    return fit.variables[name], float(p_values[name]) if crossed else math.nan
 
 
 def association(fit: "Regression", name: str) -> Association:
@@ -140,6 +145,10 @@ def association(fit: "Regression", name: str) -> Association:
     if len(chosen) > 2:
         chosen = np.unique(chosen[[estimates[chosen].argmin(), estimates[chosen].argmax()]])
     limits = _limits(fit, estimates[chosen], contrasts[chosen])
+    # Rounding error would give a direction to a change that has none.
+    spread = np.ptp(fit.fitted if fit.link in OPAQUE_LINKS else fit.linear_predictor)
+    errors = spread if fit.exact_fit else fit.std_errors(contrasts[chosen])
+    estimates[chosen[np.abs(estimates[chosen]) < 1e-9 * errors]] = 0
     changes = [
         Change(*cases[at][0], cases[at][1], estimates[at], low, high)
         for at, low, high in zip(chosen, *limits, strict=True)
@@ -201,7 +210,8 @@ def _rounded(fit: "Regression", variable: Variable, values: Floats) -> Floats:
         decimals[:] = 0
     elif _is_whole(fit, variable):
         decimals = np.minimum(decimals, 0)
-    return np.clip(list(map(round, values.tolist(), decimals.tolist())), variable.low, variable.high)
+    rounded: Floats = np.array(list(map(round, values.tolist(), decimals.tolist())))
+    return rounded.clip(variable.low or 0, variable.high or 0)
 
 
 def _is_whole(fit: "Regression", variable: Variable) -> bool:
@@ -232,9 +242,6 @@ def _differences(
     else:
         contrasts = moved[:, fit.design.estimable] @ fit.design.to_coefficients
         estimates = contrasts @ fit.solution.estimate
-    if fit.exact_fit:  # no interval will show that such a change is only rounding error
-        spread = np.ptp(fit.fitted if fit.link in OPAQUE_LINKS else fit.linear_predictor)
-        estimates = np.where(np.abs(estimates) < 1e-10 * spread, 0, estimates)
     unknown = fit.design.beyond_the_data(moved, empty_combinations(fit)) | ~contrasts.any(axis=1)
     return np.where(unknown, np.nan, estimates), contrasts
 

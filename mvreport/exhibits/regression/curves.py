@@ -1,8 +1,9 @@
 """Predictions along each predictor, drawn over the data."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -40,23 +41,24 @@ class Panel:
 @EXHIBITS.add(when=lambda fit: len(fit.solution.estimate) > fit.has_intercept)
 def effects(
     fit: Regression,
-    variable: str | Sequence[str] | None = None,
+    variable: str | list[str] | None = None,
     by: str | None = None,
     at: Mapping[str, Any] | None = None,
 ) -> Figure:
-    """By default the predictors with the strongest evidence, each split by its partner in an interaction."""
+    """By default the strongest predictors, each split by its partner in an interaction."""
+    if not isinstance(at, Mapping | None):
+        raise MvreportError(f'at must give values by name, as in {{"age": 40}}, not {quoted(at)}.')
     split = None if by is None else fit.variables[find_name(by, fit.variables, "predictor")]
     if variable is None:
         pairs = _strongest(fit, split)
     else:
-        names = [variable] if isinstance(variable, str) else variable
+        names = variable if isinstance(variable, list | tuple) else [variable]
         chosen = [fit.variables[find_name(name, fit.variables, "predictor")] for name in names]
         pairs = [(each, split or partner_of(fit, each)[0]) for each in chosen]
     if not pairs or any(each is partner for each, partner in pairs):
         raise MvreportError(f"Name a variable to draw along, other than the one to split by, {quoted(by)}.")
     binned = _needs_bins(fit, [each for each, _ in pairs])
-    trimmed = len(fit.rows.y) > style.MOST_POINTS
-    panels = [Panel(each, partner, _curve(fit, each, partner, at, trimmed)) for each, partner in pairs]
+    panels = [Panel(each, partner, _curve(fit, each, partner, at)) for each, partner in pairs]
     across = min(len(panels), 2)
     down = math.ceil(len(panels) / across)
 
@@ -73,7 +75,7 @@ def effects(
         assert first
         if fit.family == "binomial":
             top = max(panel.curve["ci_high"].max() for panel in panels)
-            first.set_ylim((-0.04, 1.04) if not binned or top > 0.4 else (0, None))
+            first.set_ylim(*(-0.04, 1.04) if not binned or top > 0.4 else (0, None))
         plain_numbers(first.yaxis)
 
     drawn = {each.name for pair in pairs for each in pair if each}
@@ -112,23 +114,24 @@ def _needs_bins(fit: Regression, variables: list[Variable]) -> bool:
 
 
 def _curve(
-    fit: Regression, variable: Variable, by: Variable | None, at: Mapping[str, Any] | None, trimmed: bool
+    fit: Regression, variable: Variable, by: Variable | None, at: Mapping[str, Any] | None
 ) -> pd.DataFrame:
-    """In large data a few far-out values would take up most of the axis, so the curve can stop short of them."""
-    if variable.levels or not trimmed:
-        return fit.curve(variable.name, by and by.name, at, POINTS_ON_A_CURVE)
+    """In large data a few far-out values could take up most of the axis, so the curve stops short of them."""
+    along = partial(fit.curve, variable.name, by.name if by else None, at)
+    if variable.kind != "number" or len(fit.rows.y) <= style.MOST_POINTS:
+        return along(POINTS_ON_A_CURVE)
     values = np.asarray(fit.rows.columns[variable.name])
     low, high = np.quantile(values[:: 1 + len(values) // 20_000], [0.005, 0.995])
     finer = int(min(np.ptp(values) / ((high - low) or np.inf), 10))
-    if finer < 2 or variable.kind == "date":
-        return fit.curve(variable.name, by and by.name, at, POINTS_ON_A_CURVE)
-    curve = fit.curve(variable.name, by and by.name, at, finer * POINTS_ON_A_CURVE)
+    if finer < 2:
+        return along(POINTS_ON_A_CURVE)
+    curve = along(finer * POINTS_ON_A_CURVE)
     margin = np.ptp(values) / (finer * POINTS_ON_A_CURVE - 1)
     return curve[curve["value"].between(low - margin, high + margin)]
 
 
 def _strongest(fit: Regression, split: Variable | None) -> list[tuple[Variable, Variable | None]]:
-    """An interaction is drawn once: along a number if it has one, else along the category with more levels."""
+    """An interaction is drawn once: along a number, or else along the category with more levels."""
     pairs: dict[frozenset[str], tuple[Variable, Variable | None]] = {}
     for name in predictor_tests(fit).index.difference([split.name] if split else [], sort=False):
         variable = fit.variables[name]
@@ -204,9 +207,9 @@ def _draw_curves(
 
     def scatter(rows: Any, colour: str, marker: str, shift: float) -> None:
         if binned:
-            *means, size = binned_means(x[rows], y[rows], weights[rows])
+            middles, means, size = binned_means(x[rows], y[rows], weights[rows])
             areas = np.clip(400 * size / weights.sum(), 8, 60)
-            axes.scatter(*means, areas, marker=marker, color=colour, alpha=0.6, linewidths=0)
+            axes.scatter(middles, means, areas, marker=marker, color=colour, alpha=0.6, linewidths=0)
         elif ticks:
             inward = y[rows] + shift * (1 - 2 * y[rows])
             axes.plot(x[rows], inward, "|", color=colour, markersize=5, alpha=0.55)
@@ -228,8 +231,9 @@ def _draw_curves(
     if variable.kind == "date":
         from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
-        locator = AutoDateLocator(minticks=2, maxticks=10 // across)
-        axes.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
+        locator = AutoDateLocator(minticks=2, maxticks=10 // across)  # type: ignore[no-untyped-call]
+        axes.xaxis.set_major_locator(locator)
+        axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
     else:
         longest = max(
             len(naming.value_text(variable, round(end or 0))) for end in (variable.low, variable.high)
@@ -258,7 +262,7 @@ def _draw_levels(
             axes.plot(places + gap / 2.5, means, "x", color=style.GREY, markersize=4.5, zorder=1.5)
     names = [style.short(level, 18) for level in levels]
     slanted = (max(map(len, names)) + 1) * len(names) > 64 // across
-    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+    slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
     axes.set_xticks(range(len(levels)), names, **slant)
     axes.set_xlim(-0.6, len(levels) - 0.4)
     return handles

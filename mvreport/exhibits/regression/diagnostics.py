@@ -8,7 +8,7 @@ from mvreport.analysis.regression import Regression
 from mvreport.analysis.regression.check_spread import residual_quantiles
 from mvreport.exhibits import formats, style
 from mvreport.exhibits.model import Figure
-from mvreport.exhibits.regression.marks import binned_means, cloud, plain_numbers
+from mvreport.exhibits.regression.marks import GUIDE, binned_means, cloud, plain_numbers
 from mvreport.exhibits.regression.naming import EXHIBITS
 
 if TYPE_CHECKING:
@@ -26,9 +26,8 @@ def _predicts(fit: Regression) -> bool:
 def _guide(axes: "Axes", slope: float) -> None:
     # Unlike axline, this leaves the limits as the data set them.
     axes.autoscale_view()
-    left, right = axes.get_xlim()
-    line = {"color": style.GREY, "linewidth": 0.8, "linestyle": (0, (4, 3))}
-    axes.plot([left, right], [slope * left, slope * right], scalex=False, scaley=False, zorder=1.8, **line)
+    ends = np.array(axes.get_xlim())
+    axes.plot(ends, slope * ends, scalex=False, scaley=False, zorder=1.8, **GUIDE)
 
 
 @EXHIBITS.add(when=_predicts)
@@ -41,7 +40,8 @@ def roc(fit: Regression) -> Figure:
         axes.plot(1 - curve["specificity"], curve["sensitivity"], color=style.BLUE)
         axes.text(0.97, 0.05, f"AUC {formats.fixed(area)}", ha="right")
         axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="equal")
-        axes.set(xlabel="1 − specificity", ylabel="Sensitivity", xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
+        ticks = np.linspace(0, 1, 6)
+        axes.set(xlabel="1 − specificity", ylabel="Sensitivity", xticks=ticks, yticks=ticks)
         _guide(axes, 1)
 
     return Figure(draw, 3.4, 3.2)

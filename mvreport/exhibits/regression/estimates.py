@@ -52,7 +52,7 @@ def coefficients(fit: Regression, decimals: int | None = None, most: int = MOST_
     )
 
 
-def _ratios(fit: Regression, decimals: int = 3, most: int = MOST_ROWS, intercept: bool = False) -> Table:
+def _ratios(fit: Regression, decimals: int, most: int, intercept: bool) -> Table:
     table, write = fit.coefficients, partial(naming.ratio_text, decimals=decimals)
 
     def cells(label: str) -> Cells:
@@ -76,7 +76,9 @@ def _step(fit: Regression, label: str) -> tuple[float, str]:
 
 
 def _offer_ratios(name: str) -> None:
-    maker: Any = partial(_ratios)
+    def maker(fit: Regression, decimals: int = 3, most: int = MOST_ROWS, intercept: bool = False) -> Table:
+        return _ratios(fit, decimals, most, intercept)
+
     maker.__name__ = name
     EXHIBITS.add(when=lambda fit: fit.ratio_name == name)(maker)
 

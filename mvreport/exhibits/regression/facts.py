@@ -11,6 +11,7 @@ from mvreport.analysis.regression.associations import (
     LOGARITHMS,
     OPAQUE_LINKS,
     Association,
+    Change,
     association,
     predictor_tests,
 )
@@ -48,6 +49,10 @@ class Facts:
         if self.measure == "geometric":
             return math.log(LOGARITHMS[str(self.fit.outcome.transform)])
         return 1.0 if self.fit.ratio_name else None
+
+    def is_multiple(self, change: Change) -> bool:
+        """Whether a ratio is too far from 1 to be told well as a percentage."""
+        return bool(self.log_scale and not 0.01 <= naming.exponent(change.estimate * self.log_scale) < 2)
 
     @property
     def at_typical(self) -> bool:
@@ -91,7 +96,7 @@ class Facts:
         fit = self.fit
         if not fit.distribution.linear or not ((fit.rows.y == 0) | (fit.rows.y == 1)).all():
             return 0
-        return round(fit.rows.frequency @ (abs(fit.fitted - 0.5) > 0.5 + 1e-9))
+        return int(fit.rows.frequency @ (abs(fit.fitted - 0.5) > 0.5 + 1e-9))
 
     @property
     def mean(self) -> float:
@@ -102,7 +107,7 @@ class Facts:
 
     @property
     def events(self) -> int:
-        return round(self.fit.rows.frequency @ self.fit.rows.y)
+        return int(self.fit.rows.frequency @ self.fit.rows.y)
 
     @property
     def model_test(self) -> tuple[str, float, str]:

@@ -9,6 +9,7 @@ from mvreport.analysis.regression import Regression
 from mvreport.exhibits import formats, style
 from mvreport.exhibits.model import Figure
 from mvreport.exhibits.regression import layout, naming
+from mvreport.exhibits.regression.marks import GUIDE
 from mvreport.exhibits.regression.naming import EXHIBITS
 
 if TYPE_CHECKING:
@@ -28,8 +29,8 @@ def ratio_ticks(low: float, high: float) -> list[float]:
     from matplotlib.ticker import MaxNLocator
 
     if high - low < math.log(4):
-        ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(math.exp(low), math.exp(high))
-        return [tick for tick in ticks if math.exp(low) <= tick <= math.exp(high)]
+        even = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(math.exp(low), math.exp(high))
+        return [tick for tick in even if math.exp(low) <= tick <= math.exp(high)]
     for leads, stride in (((1, 2, 5), 1), ((1, 3), 1), ((1,), 1), ((1,), 2), ((1,), 3), ((1,), 6)):
         ticks = [lead * 10.0**power for power in range(-6, 7, stride) for lead in leads]
         ticks = [tick for tick in ticks if low <= math.log(tick) <= high]
@@ -63,7 +64,7 @@ def forest(fit: Regression, most: int = MOST_ROWS) -> Figure:
 
     def draw(canvas: "Canvas") -> None:
         axes, rows = canvas.add_subplot(), np.arange(len(names))
-        axes.axvline(0, color=style.GREY, linewidth=0.8, linestyle=(0, (4, 3)))
+        axes.axvline(0, **GUIDE)
         axes.hlines(rows, low.clip(left, right), high.clip(left, right), color=style.BLUE, linewidth=1.6)
         axes.plot(estimate, rows, "o", color=style.BLUE, markersize=5.5)
         axes.set_yticks(rows, names)

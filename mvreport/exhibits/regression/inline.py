@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from numbers import Real
 
 from mvreport.analysis.regression import Regression
 from mvreport.errors import MvreportError, quoted
@@ -28,6 +29,8 @@ odds_ratio, rate_ratio = _ratio("odds_ratios"), _ratio("rate_ratios")
 
 
 def _written(fit: Regression, term: str, per: float, interval: bool, write: formats.Format) -> str:
+    if not isinstance(per, Real):
+        raise MvreportError(f"per must be a number, not {quoted(per)}.")
     label = fit.find(term)
     if label in fit.aliased:
         raise MvreportError(f"The coefficient {quoted(label)} is not estimable, so it has no value to quote.")

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from mvreport.analysis.regression import Regression
-from mvreport.errors import MvreportError, quoted
 from mvreport.exhibits import formats, style
 from mvreport.exhibits.model import Cell, Column, Row
-from mvreport.exhibits.regression.naming import LONGEST_NAME, coefficient_name, term_name
+from mvreport.exhibits.regression.naming import LONGEST_NAME, row_name, term_name
 
 MOST_ROWS = 40
 FEW_LEVELS = 8
@@ -20,8 +19,6 @@ Cells = Sequence[Cell | str]
 
 def strongest(strength: pd.Series, owners: Sequence[object], most: int) -> pd.Index:
     """The labels of at most `most` rows, in their own order. Each owner's best few go before any others."""
-    if isinstance(most, bool) or not isinstance(most, int) or most < 1:
-        raise MvreportError(f"most must be a whole number from 1 up, not {quoted(most)}.")
     if len(strength) <= most:
         return strength.index
     size = strength.abs().fillna(0).round(6)
@@ -57,7 +54,7 @@ def coefficient_rows(
         factor = term.factors[0] if term and len(term.factors) == 1 else None
         if not (term and factor and factor.levels and factor.transform != "condition"):
             for label in run:
-                rows += [Row([style.short(coefficient_name(fit, label), 2 * LONGEST_NAME), *filled(label)])]
+                rows += [Row([row_name(fit, label), *filled(label)])]
                 rows += below(label)
             continue
         by_level = {fit.coefficient_info[label].parts[0].level: filled(label) for label in run}

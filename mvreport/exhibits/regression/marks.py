@@ -1,6 +1,6 @@
 """Ways to draw many rows with few marks."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,18 +12,19 @@ if TYPE_CHECKING:
     from matplotlib.axis import Axis
 
 MOST_BINS, FEWEST_IN_A_BIN = 25, 20
+GUIDE: dict[str, Any] = {"color": style.GREY, "linewidth": 0.8, "linestyle": (0, (4, 3))}
 GRID = (70, 50)
 
 
 def binned_means(x: Floats, y: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
-    """The means of x and y, and the total weight, at each value of x or else in groups of about equal size."""
+    """The means of x and y and the total weight, at each value of x or in groups of about equal size."""
     sample = x[:: 1 + len(x) // 20_000]
     edges = np.unique(sample)
     if len(edges) > MOST_BINS:
         count = np.clip(len(x) // FEWEST_IN_A_BIN, 4, MOST_BINS)
         edges = np.unique(np.quantile(sample, np.arange(count) / count, method="lower"))
     bins = np.searchsorted(edges[1:], x, side="right")
-    size = np.bincount(bins, weights)
+    size = np.bincount(bins, weights).astype(float)
     across, up = (np.bincount(bins, weights * each)[size > 0] / size[size > 0] for each in (x, y))
     return across, up, size[size > 0]
 

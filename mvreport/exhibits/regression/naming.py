@@ -35,6 +35,14 @@ def coefficient_name(fit: Regression, label: str) -> str:
     return named + label.removeprefix(coefficient.labelled(str))  # the number that tells namesakes apart
 
 
+def row_name(fit: Regression, label: str) -> str:
+    """A coefficient in a table, with the unit that it is per."""
+    parts = fit.coefficient_info[label].parts
+    plain = len(parts) == 1 and parts[0].factor.transform is None and parts[0].level is None
+    unit = fit.origin.unit(parts[0].factor.variables[0]) if plain else ""
+    return style.short(coefficient_name(fit, label) + f" ({unit})" * bool(unit), 2 * LONGEST_NAME)
+
+
 def term_name(fit: Regression, label: str) -> str:
     terms = (term for term in fit.terms if term.label == label)
     return next((term.labelled(lambda name: name_of(fit, name)) for term in terms), name_of(fit, label))

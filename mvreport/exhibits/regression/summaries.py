@@ -232,7 +232,7 @@ def performance(fit: Regression, decimals: int = 3) -> Table:
             if each
         }
     ).rename({"estimate": "auc"})
-    intervals = [formats.interval(*table.loc[["ci_low", "ci_high"], name], write) for name in table]
+    intervals = [formats.interval(each["ci_low"], each["ci_high"], write) for _, each in table.items()]
     rows = [
         Row(["AUC", *map(write, table.loc["auc"])]),
         Row([f"{formats.level(fit.level)} interval", *intervals], "indented"),

@@ -111,7 +111,7 @@ def _line_fit(scores: Scores, log_odds: Floats, line: Floats) -> tuple[float, Fl
         x, events, trials = log_odds[rows], scores.events[rows], scores.trials[rows]
         eta = (line[0] + line[1] * x).clip(-700, 700)
         odds = np.exp(eta)
-        expected = trials * odds / (1 + odds)
+        expected = trials * (odds / (1 + odds))
         residual, weight = events - expected, expected / (1 + odds)
         likelihood += events @ eta - trials @ np.log1p(odds)
         gradient += residual.sum(), residual @ x

@@ -14,9 +14,9 @@ LOWEST_SLOPE = 0.8
 NAMES = ("events_per_coefficient", "calibration", "binned_residuals", "auc", "brier", "overfitting")
 
 
-def verdicts(performance: Performance | None, slopes: int) -> dict[str, Verdict]:
-    if performance is None or not slopes:
-        return dict.fromkeys(NAMES, not_applicable("no_predictors" if performance else "fractional_outcome"))
+def verdicts(performance: Performance, slopes: int) -> dict[str, Verdict]:
+    if not slopes:
+        return dict.fromkeys(NAMES, not_applicable("no_predictors"))
     found = dict.fromkeys(NAMES, not_applicable("no_folds"))
     rarer = min(performance.events, performance.non_events)
     found.update(

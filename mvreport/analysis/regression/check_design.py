@@ -84,11 +84,11 @@ def _influential_distance(fit: "Regression", distances: pd.Series) -> float:
         leverage = min(0.5, fit.leverage.max())
         by_chance = max(by_chance, outlying_square(fit, 1) * leverage / (1 - leverage) / parameters)
     # Cook's rule: leaving the row out moves the estimates beyond their 50% confidence region.
-    matters = special.fdtri(parameters, df, 0.5)
+    threshold = max(special.fdtri(parameters, df, 0.5), by_chance)
     if fit.se:
-        # The distances add up to the ratio of the robust variances to the model's.
-        matters *= max(1.0, (distances * fit.rows.frequency).sum() - distances.max())
-    return float(max(matters, by_chance))
+        # The other rows' distances add up to the ratio of the robust variances to the model's.
+        threshold *= max(1.0, (distances * fit.rows.frequency).sum() - distances.max())
+    return float(threshold)
 
 
 def non_linearity(fit: "Regression") -> Verdict:

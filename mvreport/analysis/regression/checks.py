@@ -22,6 +22,6 @@ def run_checks(fit: "Regression") -> pd.DataFrame:
     if fit.distribution.counts:
         suited.append(check_spread.excess_zeros)
     verdicts = {check.__name__: check(fit) for check in suited}
-    if fit.family == "binomial":
+    if fit.performance:
         verdicts |= check_binary.verdicts(fit.performance, fit.statistics.df_model)
     return pd.DataFrame(map(vars, verdicts.values()), pd.Index(verdicts, name="check"))

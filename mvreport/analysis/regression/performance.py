@@ -53,13 +53,10 @@ class Performance:
 
 
 def performance_of(fit: "Regression") -> Performance | None:
-    """None unless the outcome is whole counts of events and non-events."""
     if fit.family != "binomial":
         return None
     trials = fit.rows.frequency * fit.rows.trials
     events = np.round(fit.rows.y * trials)
-    if np.abs(events - fit.rows.y * trials).max() > 1e-4:
-        return None
     non_events, n = trials - events, round(trials.sum())
     # Precision weights, scaled to average 1 a trial.
     worth = everywhere(1, len(trials))

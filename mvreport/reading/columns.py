@@ -30,7 +30,8 @@ def typed_frame(grid: Grid, options: Options, notes: list[str]) -> pd.DataFrame:
         if (typed := typing.column(name, column)) is not column:
             frame[name] = typed
     notes += [sentence.replace("{}", listed(names), 1) for sentence, names in typing.changes.items()]
-    if missing := np.count_nonzero(frame.isna()):
+    gappy = (column.array for _, column in frame.items() if column.dtype != np.int64)
+    if missing := sum(np.count_nonzero(values.isna()) for values in gappy):
         verb = "is" if missing == 1 else "are"
         notes.append(f"{counted(int(missing), 'cell')} in the file {verb} empty or marked as missing.")
     for what, by_column in (("labels", grid.labels), ("units", typing.units)):

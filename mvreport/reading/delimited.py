@@ -110,7 +110,8 @@ class _Table:
             raise MvreportError(
                 f"{quoted(self.content.name)} changed while it was read, or has stray quotes."
             )
-        if again := [place for place, column in table.items() if self._needs_text(place, column, seen)]:
+        again = [place for place, column in table.items() if self._needs_text(place, column, seen)]
+        if again and not empty.all():
             table[again] = self._parse(usecols=again, dtype=str, na_values=[""])
         if empty.any():
             self.notes += empty_note(int(np.trim_zeros(empty, "b").sum()), "line")

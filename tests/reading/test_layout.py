@@ -163,6 +163,7 @@ def test_a_misfit_far_down_is_found(read, row, before):
     ("content", "message"),
     [
         (",a\n\n1\na", "Line 3 has 1 field"),
+        (",a\n\n\t", "no rows"),
         ("x,y,x\n1,2,3\n", '"x" is repeated, in columns 1 and 3'),
         ('x,y\n1,a\n2,"b\n3,c\n', "quote that opens in line 3 is never closed"),
         ('x,y\n1,"a\n2,b\n3,"c\n4,d\n', "quote that opens in line 2 is never closed"),

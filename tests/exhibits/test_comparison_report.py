@@ -16,10 +16,8 @@ def test_nested_models_are_told_by_what_they_add():
     small, middle, large = (smf.logit(formula, D).fit(disp=0) for formula in formulas)
     text = part(mv.compare(*(mv.logit(formula, D) for formula in formulas)), "findings")
     gain = 2 * (middle.llf - small.llf)
-    assert (
-        f"Model 2, which adds x, is clearly better than that of Model 1 (likelihood-ratio χ² = {gain:.2f} on 1 df"
-        in text
-    )
+    assert "Model 2, which adds x, is clearly better than that of Model 1" in text
+    assert f"(likelihood-ratio χ² = {gain:.2f} on 1 df" in text
     assert "Model 3, which adds b × x, is not clearly better" in text
     assert (
         f"lowest AIC is that of Model 2 ({large.aic - middle.aic:.1f} below Model 3, too little to choose by)"

@@ -123,6 +123,21 @@ def test_rounding_error_is_given_no_direction():
     assert "a mean y that is unchanged" in findings(mv.lm("y ~ x", symmetric))
 
 
+@pytest.mark.parametrize(
+    ("reference", "said"),
+    [
+        ("a", "at the extreme, “d” rather than “a” is associated with a mean y that is 30.0 higher."),
+        (
+            "b",
+            "“a” rather than “b” is associated with a mean y that is 10.0 lower, and at the other, “d” with",
+        ),
+    ],
+)
+def test_many_levels_are_told_by_their_extremes(reference, said):
+    table = pd.DataFrame({"g": list("abcd") * 2, "y": [0, 10, 20, 30] * 2})
+    assert said in findings(mv.lm("y ~ g", table, reference={"g": reference}))
+
+
 def test_a_large_p_is_not_read_as_no_association():
     assert "though the direction is uncertain" in findings(mv.lm("y ~ b", D))
     assert "the data neither show one nor rule one out" in findings(

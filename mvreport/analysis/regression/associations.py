@@ -71,7 +71,10 @@ def multiple_of(variable: Variable) -> float:
 
 def predictor_tests(fit: "Regression") -> pd.DataFrame:
     """Each estimable predictor's terms tested together, with the strongest evidence first."""
-    groups = {name: [term for term in fit.terms if name in term.variables] for name in fit.variables}
+    groups: dict[str, list[Term]] = {name: [] for name in fit.variables}
+    for term in fit.terms:
+        for name in term.variables:
+            groups[name].append(term)
     tests = _tested_together(fit, groups)
     tests = tests[tests["df"] > 0]
     # p-values underflow in large samples. Wilson and Hilferty's normal deviate of χ² ranks alike.
@@ -91,7 +94,8 @@ def _tested_together(fit: "Regression", groups: Mapping[str, Sequence[Term]]) ->
     tests.loc[wanted] = np.nan, 0, np.nan
     if constraints:
         df = np.array([len(each) for each in constraints.values()])
-        found = tested(fit, chi_squares(fit, list(constraints.values())), df)
+        mapping = fit.design.to_coefficients
+        found = tested(fit, chi_squares(fit, [each @ mapping for each in constraints.values()]), df)
         tests.update(pd.DataFrame(found, list(constraints)))
     return tests
 
@@ -117,7 +121,7 @@ def _constraints(fit: "Regression", name: str, terms: Sequence[Term]) -> Floats:
             row[firsts.setdefault(tuple(part for part in each.parts if part not in own), at)] -= 1
         rows.append(row[fit.design.estimable])
     distinct = list({row.tobytes(): row for row in rows if row.any()}.values())
-    return np.asarray(np.reshape(distinct, (-1, len(fit.solution.estimate))) @ fit.design.to_coefficients)
+    return np.reshape(distinct, (-1, len(fit.solution.estimate)))
 
 
 def partner_of(fit: "Regression", variable: Variable) -> tuple[Variable | None, float]:
@@ -144,6 +148,8 @@ def association(fit: "Regression", name: str) -> Association:
     chosen = np.flatnonzero(np.isfinite(estimates))
     if len(chosen) > 2:
         chosen = np.unique(chosen[[estimates[chosen].argmin(), estimates[chosen].argmax()]])
+        if len(moves) > 1 and estimates[chosen].prod() > 0:  # the reference level is itself one extreme
+            chosen = chosen[[np.abs(estimates[chosen]).argmax()]]
     limits = _limits(fit, estimates[chosen], contrasts[chosen])
     # Rounding error would give a direction to a change that has none.
     spread = np.ptp(fit.fitted if fit.link in OPAQUE_LINKS else fit.linear_predictor)

@@ -4,7 +4,7 @@ from functools import partial
 
 from mvreport.analysis.regression import Regression
 from mvreport.analysis.regression.terms import Part
-from mvreport.exhibits import formats, latex, style
+from mvreport.exhibits import latex, style
 from mvreport.exhibits.model import Equation
 from mvreport.exhibits.regression import naming
 from mvreport.exhibits.regression.naming import EXHIBITS
@@ -82,6 +82,9 @@ def model(fit: Regression, most: int = MOST_TERMS) -> Equation:
 
 @EXHIBITS.add()
 def equation(fit: Regression, decimals: int | None = None, most: int = MOST_TERMS) -> Equation:
-    write, estimates = partial(formats.number, decimals=decimals), fit.coefficients["estimate"]
-    numbers = {label: latex.signed(estimates[label], write) for label in _estimable(fit)}
+    estimates = fit.coefficients["estimate"]
+    numbers = {
+        label: latex.signed(estimates[label], naming.estimate_format(fit, label, decimals))
+        for label in _estimable(fit)
+    }
     return _equation(fit, _left(fit, hat=True), numbers, most, [])

@@ -34,10 +34,10 @@ def _table(
 
 @EXHIBITS.add()
 def coefficients(fit: Regression, decimals: int | None = None, most: int = MOST_ROWS) -> Table:
-    table, write = fit.coefficients, partial(formats.number, decimals=decimals)
+    table = fit.coefficients
 
     def cells(label: str) -> Cells:
-        row = table.loc[label]
+        row, write = table.loc[label], naming.estimate_format(fit, label, decimals)
         estimate, interval = with_interval(row, write)
         if fit.exact_fit:
             return [estimate]

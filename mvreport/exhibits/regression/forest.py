@@ -50,7 +50,7 @@ def forest(fit: Regression, most: int = MOST_ROWS) -> Figure:
     names = [
         ", ".join(
             filter(
-                None, [style.short(naming.coefficient_name(fit, label), LONGEST_LABEL), style.short(step, 18)]
+                None, [style.short(naming.coefficient_name(fit, label), LONGEST_LABEL), style.short(step, 24)]
             )
         )
         for label, step in zip(labels, steps, strict=True)

@@ -7,13 +7,13 @@ from numbers import Real
 from mvreport.analysis.regression import Regression
 from mvreport.errors import MvreportError, quoted
 from mvreport.exhibits import formats
-from mvreport.exhibits.regression.naming import ratio_text
+from mvreport.exhibits.regression.naming import estimate_format, ratio_text
 
 
 def estimate(
     fit: Regression, term: str, per: float = 1, interval: bool = False, decimals: int | None = None
 ) -> str:
-    return _written(fit, term, per, interval, partial(formats.number, decimals=decimals))
+    return _written(fit, term, per, interval, estimate_format(fit, fit.find(term), decimals))
 
 
 def _ratio(table: str) -> Callable[..., str]:

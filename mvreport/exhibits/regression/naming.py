@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -122,8 +123,8 @@ def stepped(fit: Regression, label: str) -> tuple[float, str]:
     variable = fit.variables[factor.variables[0]]
     if factor.transform in LOGARITHMS:
         multiple = multiple_of(variable)
-        named = "doubling" if multiple == 2 else f"{formats.level(round(multiple - 1, 2))} more"
-        return math.log(multiple, LOGARITHMS[factor.transform]), f"per {named}"
+        named = "doubling of" if multiple == 2 else f"{formats.level(round(multiple - 1, 2))} more"
+        return math.log(multiple, LOGARITHMS[factor.transform]), f"per {named} {name_of(fit, variable.name)}"
     if factor.transform or variable.levels:
         return 1.0, ""
     return step_of(fit, variable), per_step(fit, variable)
@@ -136,7 +137,15 @@ def is_overall(fit: Regression, label: str) -> bool:
         return False
     if coefficient.parts[0].level is not None and coefficient.parts[0].reference is None:
         return False
-    return sum(not set(coefficient.variables).isdisjoint(term.variables) for term in fit.terms) == 1
+    bent = {name for name in coefficient.variables if not fit.variables[name].simple}
+    return not bent or sum(not bent.isdisjoint(term.variables) for term in fit.terms) == 1
+
+
+def estimate_format(fit: Regression, label: str, decimals: int | None) -> formats.Format:
+    """A small coefficient keeps three digits if its error is too small to show in three decimals."""
+    if decimals is None and fit.coefficients.at[label, "std_error"] < 0.01:
+        return lambda value: formats.significant(value) if abs(value) < 0.1 else formats.number(value)
+    return partial(formats.number, decimals=decimals)
 
 
 def exponent(value: float) -> float:

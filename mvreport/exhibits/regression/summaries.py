@@ -55,7 +55,6 @@ REASONS = {
     "quasi_likelihood": "a quasi-likelihood gives no probabilities",
     "precision_weights": "precision weights",
     "binary_outcome": "the outcome has two values",
-    "fractional_outcome": "the outcome is no whole count",
     "no_folds": "too few cases to cross-validate",
     "separated_predictions": "the predictions separate the outcomes",
 }

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 MOST_ROWS = 20
 LONGEST_LABEL = 34
+AXIS_CHARACTERS = 34
+"""How many digits fit along the axis when the labels beside it are long."""
 WIDEST_LOG_RATIO = math.log(1e6)
 
 
@@ -31,10 +33,19 @@ def ratio_ticks(low: float, high: float) -> list[float]:
     if high - low < math.log(4):
         even = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(math.exp(low), math.exp(high))
         return [tick for tick in even if math.exp(low) <= tick <= math.exp(high)]
-    for leads, stride in (((1, 2, 5), 1), ((1, 3), 1), ((1,), 1), ((1,), 2), ((1,), 3), ((1,), 6)):
+    for leads, stride in (
+        ((1, 1.5, 2, 3, 5, 7), 1),
+        ((1, 2, 5), 1),
+        ((1, 3), 1),
+        ((1,), 1),
+        ((1,), 2),
+        ((1,), 3),
+        ((1,), 6),
+    ):
         ticks = [lead * 10.0**power for power in range(-6, 7, stride) for lead in leads]
         ticks = [tick for tick in ticks if low <= math.log(tick) <= high]
-        if len(ticks) * (2 + max(map(len, map(formats.exact, ticks)))) <= 42:
+        closest = np.diff(np.log(ticks)).min(initial=np.inf) / (high - low)
+        if closest * AXIS_CHARACTERS >= 1 + max(len(formats.exact(tick)) for tick in ticks):
             break
     return ticks
 

@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import special
 
 FALSE_ALARMS = 0.005
-"""How often one check may fail by chance, which keeps all of a model's checks together under 5%."""
+"""How often one check may fail by chance, low because a model has up to ten."""
 CHANCE_Z = float(special.ndtri(1 - FALSE_ALARMS))
 MOST_SUBJECTS = 20
 

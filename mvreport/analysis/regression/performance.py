@@ -1,7 +1,7 @@
 """How well a binomial model predicts: in the rows it was fitted to, and cross-validated."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -42,9 +42,9 @@ class Performance:
     in_sample: Accuracy
     cross_validated: Accuracy | None
     """None where the model cannot be estimated without one of the folds."""
-    roc: pd.DataFrame
-    calibration: pd.DataFrame
-    binned_residuals: pd.DataFrame
+    roc: pd.DataFrame = field(repr=False)
+    calibration: pd.DataFrame = field(repr=False)
+    binned_residuals: pd.DataFrame = field(repr=False)
 
     @property
     def null_brier(self) -> float:

@@ -42,8 +42,9 @@ class HtmlWriter:
     ) -> None:
         self._theme, self._folder = theme, folder
         self._parser = new_parser()
+        # A rule must give a plain string: added to Markup, the HTML around it would be escaped.
         self._parser.add_render_rule(
-            "math_inline", lambda _, tokens, at, *rest: maths(tokens[at].content, False)
+            "math_inline", lambda _, tokens, at, *rest: str(maths(tokens[at].content, False))
         )
         self._parser.add_render_rule(
             "math_block",

@@ -1,6 +1,7 @@
 """What the report of a PCA says, for ordinary and for degenerate tables."""
 
 import itertools
+import json
 import re
 import subprocess
 import sys
@@ -31,6 +32,17 @@ CASES = {
         IRIS,
         {"group": "species"},
         "The 3 groups of species account for 93.5% of the variance of PC1",
+    ),
+    "chance groups": (
+        CRIME.assign(half=["a", "b"] * 25 + ["a"]),
+        {"group": "half"},
+        "groups formed at random could do as much.",
+    ),
+    "one gappy column": (
+        CRIME.assign(extra=CRIME.murder.head(20) ** 2),
+        {},
+        "31 of 51 rows are left out for missing values",
+        "extra is missing in 31: consider leaving that column out",
     ),
     "no groups": (CRIME, {"group": "state"}, "forms no groups to compare"),
     "shared labels": (IRIS, {"labels": "species"}, "highest for virginica (row 119)"),
@@ -82,6 +94,23 @@ def test_large_tables_give_short_reports(shape, components):
     html = mv.report(mv.pca(planted(*shape), components=components)).to_html()
     assert len(html) < 600_000
     assert Page(html).tags.count("tr") < 160
+
+
+@pytest.mark.parametrize(("shape", "kept"), [((30, 3000, 3), 3), ((9000, 6, 2), 2), ((300, 200, 4), 4)])
+def test_large_tables_give_light_json(shape, kept, tmp_path):
+    mv.report(mv.pca(planted(*shape), components=kept, rotation="promax")).save(tmp_path / "r.json")
+    text = (tmp_path / "r.json").read_text("utf-8")
+    (stored,) = json.loads(text)["results"].values()
+    assert len(text) < 600_000
+    assert "eigenvalues" in stored
+    assert ("kept_loadings" in stored) == (shape[1] < 3000)
+
+
+def test_pcr_tells_the_effect_of_its_strongest_component():
+    # One SD of a score goes with r × SD of the outcome, since the components are uncorrelated.
+    result = mv.pcr("murder ~ . - state", CRIME)
+    size = CRIME.murder.corr(result.pca.scores.PC1.set_axis(CRIME.index)) * CRIME.murder.std()
+    assert f"murder that is {size:.2f} higher (95% interval" in " ".join(repr(result).split())
 
 
 def test_the_summary_says_what_was_left_out():

@@ -7,7 +7,7 @@ import nbclient
 import nbformat
 import pytest
 from matplotlib.figure import Figure
-from pages import Page
+from pages import Page, as_github_shows
 
 import mvreport as mv
 
@@ -92,3 +92,12 @@ def test_in_a_notebook(folder):
         selectors = [each.strip() for group in re.findall(r"([^{}]+)\{", style) for each in group.split(",")]
         assert all(each.startswith(".mvreport") for each in selectors)
     assert "image/png" in figure.data
+
+
+def test_the_method_section_says_what_the_reader_did(write, folder):
+    write("t.csv", "Export of 3 May\n\nx;y\n$1;2\n$2;NA\n$4;5\n$5;9\n")
+    mv.report(mv.lm("y ~ x", "t.csv")).save("r.md")
+    method = (folder / "r.md").read_text("utf-8").partition("## Method")[2].partition("\n## ")[0]
+    notes = mv.lm("y ~ x", "t.csv").origin.source.notes
+    assert len(notes) >= 3
+    assert all(note in as_github_shows(method).text for note in notes)

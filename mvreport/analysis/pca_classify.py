@@ -14,7 +14,7 @@ from mvreport.analysis.levels import find_level
 from mvreport.analysis.measurements import numbers_in
 from mvreport.analysis.pca import PCA, pca
 from mvreport.analysis.result import Origin, Result
-from mvreport.analysis.ridits import Ridits, as_ranks, orders_of, ridits_of
+from mvreport.analysis.ridits import as_ranks, orders_of, ridits
 from mvreport.errors import MvreportError, checked_call, listed, quoted, require_choice, require_share
 from mvreport.reading import as_frame
 
@@ -102,9 +102,9 @@ class Classification(Result):
         if self.actual is None:
             return None
         known = self.actual.notna().to_numpy()
-        ridits = ridits_of((self.scores[known] / self._tie).round().to_numpy())
+        ranks = ridits((self.scores[known] / self._tie).round().to_numpy())
         upper = (self.actual[known] == self.sides["high"]).to_numpy()
-        return float(1 + ridits[upper].mean() - ridits[~upper].mean()) / 2
+        return float(1 + ranks[upper].mean() - ranks[~upper].mean()) / 2
 
     @checked_call
     def predict(self, new: Any) -> pd.DataFrame:
@@ -115,7 +115,7 @@ class Classification(Result):
         if self.method == "pridit":
             columns = zip(self.pca.variables, self.values.T, strict=True)
             frame = pd.DataFrame(
-                {name: Ridits.of(seen)(numbers_in(frame, name)) for name, seen in columns}, frame.index
+                {name: ridits(numbers_in(frame, name), seen) for name, seen in columns}, frame.index
             )
         return self._classified((self.pca.transform(frame) @ self.shares).set_axis(frame.index))
 
@@ -189,7 +189,7 @@ def pca_classify(
         plain.origin, method, quantile, axes, plain.selection.values, orders, {"low": "low", "high": "high"}
     )
     if not result.high.any():
-        below = (result.scores < result.cut - _TIE * result.scores.std()).mean()
+        below = (result.scores < result.cut - result._tie).mean()
         raise MvreportError(
             f"So many rows share the highest score that none is above its {quantile:g} quantile. "
             f"Choose a quantile under {np.floor(below * 1000) / 1000 or below:.3g}."
@@ -210,8 +210,8 @@ def _against_the_rest(frame: pd.DataFrame, label: str, positive: object) -> Any:
 
 def _with_ridits(plain: PCA) -> pd.DataFrame:
     rows = plain.selection.frame.iloc[plain.selection.active]
-    ridits = np.array([ridits_of(column) for column in plain.selection.values.T])
-    scored = pd.DataFrame(ridits.T, rows.index, plain.selection.variables, copy=False)
+    columns = np.array([ridits(column) for column in plain.selection.values.T])
+    scored = pd.DataFrame(columns.T, rows.index, plain.selection.variables, copy=False)
     table = pd.concat([rows.drop(columns=plain.variables), scored], axis=1)
     table.attrs = rows.attrs
     return table

@@ -13,6 +13,7 @@ from mvreport.analysis.columns import Floats, complete_rows, find_name
 from mvreport.analysis.measurements import numbers_in
 from mvreport.analysis.pca import PCA, pca
 from mvreport.analysis.pca.decomposition import Decomposition, constant_columns, decompose
+from mvreport.analysis.pca.result import MOST_STORED_CELLS
 from mvreport.analysis.pca.rules import RULES
 from mvreport.analysis.regression import Regression, lm
 from mvreport.analysis.regression.expressions import SHAPES, bare, numbers
@@ -49,6 +50,9 @@ class PCR(Result):
     folds: int | None = None
     cross_validation: pd.DataFrame | None = None
     """By number of components from 0: the held-out `rmse`, its `std_error`, and the held-out `r2`."""
+
+    def stored_names(self) -> Iterable[str]:
+        return [name for name in self.stored if name != "weights" or self.weights.size <= MOST_STORED_CELLS]
 
     def failed_checks(self) -> tuple[str, ...]:
         return self.regression.failed_checks()

@@ -1,7 +1,6 @@
 """RIDIT scores, which keep only the order of a variable's values."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -10,26 +9,14 @@ from mvreport.analysis.columns import Floats
 from mvreport.errors import MvreportError, listed, quoted
 
 
-@dataclass(frozen=True, eq=False)
-class Ridits:
-    """Scores a value by the share of a sample below it, less the share above it."""
-
-    ordered: Floats
-
-    @classmethod
-    def of(cls, sample: Floats) -> "Ridits":
-        return cls(np.sort(sample))
-
-    def __call__(self, values: Floats) -> Floats:
-        # Looked up in sorted order, which is several times quicker on a long column.
-        order, scores = np.argsort(values), np.empty(len(values))
-        wanted = values[order]
-        scores[order] = self.ordered.searchsorted(wanted) + self.ordered.searchsorted(wanted, "right")
-        return np.where(np.isnan(values), np.nan, scores / len(self.ordered) - 1)
-
-
-def ridits_of(sample: Floats) -> Floats:
-    return Ridits.of(sample)(sample)
+def ridits(values: Floats, sample: Floats | None = None) -> Floats:
+    """The share of a sample, by default the values themselves, below each value less the share above it."""
+    # Looked up in sorted order, which is several times quicker on a long column.
+    order, scores = np.argsort(values), np.empty(len(values))
+    wanted = values[order]
+    among = wanted if sample is None else np.sort(sample)
+    scores[order] = among.searchsorted(wanted) + among.searchsorted(wanted, "right")
+    return np.where(np.isnan(values), np.nan, scores / len(among) - 1)
 
 
 def orders_of(frame: pd.DataFrame, names: Iterable[str]) -> dict[str, pd.Index]:

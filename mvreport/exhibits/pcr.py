@@ -12,6 +12,8 @@ from mvreport.analysis.pcr import PCR
 from mvreport.exhibits import formats, latex, style
 from mvreport.exhibits.catalog import Catalog
 from mvreport.exhibits.model import Cell, Column, Equation, Figure, Row, Table
+from mvreport.exhibits.pca.facts import Component
+from mvreport.exhibits.pca.facts import facts as pca_facts
 from mvreport.exhibits.pca.view import largest, require_count
 from mvreport.exhibits.regression.naming import amount, outcome_name, outcome_unit
 
@@ -28,13 +30,10 @@ WORTH_HAVING = 0.05
 class Facts:
     outcome: str
     unit: str
-    strongest: str
+    strongest: Component
     """The kept component that explains most of the outcome."""
-    leading: str
-    """The predictor whose standard deviation goes with the largest difference in the outcome."""
-    step: float
-    """A round amount of it."""
-    step_text: str
+    effect: pd.Series
+    """The `estimate`, `ci_low` and `ci_high` of the difference in the outcome for one SD of it."""
     overlooked: str | None
     """The best of the dropped components, if they would clearly improve the fit."""
     enough: int | None
@@ -46,17 +45,16 @@ class Facts:
 
 
 def facts(result: PCR) -> Facts:
-    at, errors = int(_by_size(result, 1)[0]), result.cross_validation
-    step, enough = 10.0 ** np.floor(np.log10(2 * result.pca.decomposition.deviations[at])), None
+    errors, enough = result.cross_validation, None
+    strongest = result.explained["outcome"].head(result.kept).idxmax()
+    slope = result.component_coefficients.iloc[1 + result.pca.names.index(strongest)]
     if errors is not None:
         enough = int((errors["rmse"] <= errors.loc[result.kept, ["rmse", "std_error"]].sum()).idxmax())
     return Facts(
         outcome=outcome_name(result.regression),
         unit=outcome_unit(result.regression),
-        strongest=result.explained["outcome"].head(result.kept).idxmax(),
-        leading=result.pca.variables[at],
-        step=step,
-        step_text=amount(step, result.origin.unit(result.pca.variables[at])),
+        strongest=pca_facts(result.pca).component(strongest),
+        effect=slope[["estimate", "ci_low", "ci_high"]] * np.sqrt(result.pca.eigenvalues[strongest]),
         overlooked=_overlooked(result),
         enough=enough,
     )
@@ -71,21 +69,13 @@ def _overlooked(result: PCR) -> str | None:
     return str(dropped.idxmax()) if p_value < 0.05 else None
 
 
-def _per_deviation(result: PCR) -> pd.Series:
-    return result.coefficients["estimate"].iloc[1:] * result.pca.decomposition.deviations
-
-
-def _by_size(result: PCR, most: int) -> np.ndarray:
-    sizes = _per_deviation(result).abs().to_numpy()
-    return largest((sizes / (sizes.max() or 1)).round(10), most)
-
-
 @EXHIBITS.add()
 def coefficients(result: PCR, most: int = 30) -> Table:
     require_count("most", most)
     table = result.coefficients[["estimate", "std_error", "ci_low", "ci_high"]]
-    table = table.assign(per_sd=np.r_[np.nan, _per_deviation(result)])
-    table = table.iloc[np.r_[0, 1 + np.sort(_by_size(result, most))]]
+    table = table.assign(per_sd=table["estimate"] * np.r_[np.nan, result.pca.decomposition.deviations])
+    sizes = table["per_sd"].abs().to_numpy()[1:]
+    table = table.iloc[np.r_[0, 1 + np.sort(largest((sizes / (sizes.max() or 1)).round(10), most))]]
     rows = [
         Row(
             [
@@ -112,12 +102,7 @@ def equation(result: PCR) -> Equation:
         for name, slope in estimates.iloc[1:].items()
     ]
     outcome = latex.text(f"predicted {outcome_name(result.regression)}")
-    return Equation(
-        [
-            f"{outcome} = {latex.number(estimates.iloc[0], write)}",
-            *terms,
-        ]
-    )
+    return Equation([f"{outcome} = {latex.number(estimates.iloc[0], write)}", *terms])
 
 
 @EXHIBITS.add()

@@ -44,11 +44,16 @@ def constants(result: Scaling, most: int = MOST_COLUMNS) -> Table:
     return number_table(both.rename(index=result.origin.heading), "Column", formats.number)
 
 
+def _briefly(value: float) -> str:
+    """As typed, if that is in four significant digits."""
+    return formats.exact(value) if float(f"{value:.4g}") == value else formats.significant(value, 4)
+
+
 @EXHIBITS.add()
 def summary(result: Scaling, most: int = MOST_COLUMNS) -> Table:
     require_count("most", most)
     both = pd.concat({"Before": result.before, "After": result.after}, axis=1).head(most)
-    writers = [formats.significant] * 2 + [formats.exact] * 2 + [lambda value: formats.fixed(value, 2)] * 4
+    writers = [formats.significant] * 2 + [_briefly] * 2 + [lambda value: formats.fixed(value, 2)] * 4
     rows = [
         Row([result.origin.label(name), *(write(value) for write, value in zip(writers, line, strict=True))])
         for name, line in both.iterrows()

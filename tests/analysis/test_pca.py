@@ -76,6 +76,7 @@ def test_contributions_and_supplementary_parts_are_factominers():
 
 def test_groups_are_factominers():
     result = mv.pca(IRIS, components=2, group="species")
+    agree(result.groups["species"].p_values, R["species"]["p_values"][:2], rtol=1e-7, atol=0)
     agree(result.eta_squared, R["species"]["eta_squared"])
     agree_but_for_sign(result.groups["species"].means * np.sqrt(150 / 149), R["species"]["means"])
 
@@ -114,7 +115,9 @@ def test_distances_and_their_limits():
     result, want = mv.pca(CRIME), R["outliers"]
     limits = result.outlier_limits
     agree(result.outliers, np.column_stack([want["t2"], want["q"]]))
-    agree([limits.t2, limits.t2_new, limits.q], [want["t2_limit"], want["t2_new_limit"], want["q_limit"]])
+    agree([limits.t2, result.supplementary_limits.t2], [want["t2_limit"], want["t2_new_limit"]])
+    # R's values are exact, and the saddlepoint approximation is good to about 1%.
+    agree([limits.q, result.extreme_limits.q], [want["q_limit"], want["q_extreme_limit"]], rtol=0.01)
     assert list(result.odd_rows.index[result.odd_rows["extreme"]]) == [DC, "Hawaii"]
     assert result.statistics.n == 51
 
@@ -123,6 +126,21 @@ def test_limits_are_crossed_at_their_stated_rate():
     result = mv.pca(planted(20_000, 12, 3), level=0.9)
     limits = result.outlier_limits
     agree((result.outliers > [limits.t2, limits.q]).mean(), [0.1, 0.1], atol=0.007)
+
+
+@pytest.mark.parametrize("shape", [(12, 6), (30, 200), (5000, 12)])
+def test_normal_rows_of_any_shape_are_seldom_called_odd(shape):
+    results = [mv.pca(planted(*shape, 3, seed), components=2) for seed in range(60)]
+    assert 0.035 < np.mean([each.outliers.q > each.outlier_limits.q for each in results]) < 0.065
+    # 3 are expected, and more than 7 has a chance of 1%.
+    assert sum(each.odd_rows["extreme"].any() for each in results) <= 7
+
+
+def test_new_rows_have_their_own_limit_for_q():
+    apart = np.arange(115) >= 15
+    results = [mv.pca(planted(115, 6, 2, seed), components=2, supplementary_rows=apart) for seed in range(60)]
+    crossed = [each.supplementary_outliers.q > each.supplementary_limits.q for each in results]
+    assert 0.025 < np.mean(crossed) < 0.075
 
 
 @BASES
@@ -177,6 +195,16 @@ def test_resampling_groups_of_rows_gives_the_asymptotic_interval():
     assert bootstrap.Plan.of(result.decomposition, 1).units < 50_000
     estimate, low, high = result.eigenvalue_intervals.iloc[0]
     agree(high - low, 2 * 1.96 * estimate * np.sqrt(2 / 50_000), rtol=0.12)
+
+
+def test_an_eigenvalue_that_is_mostly_chance_has_no_interval():
+    # The third is 0.4 in the population, and near 5 in any sample of this shape.
+    intervals = mv.pca(planted(60, 400, 2), components=2).eigenvalue_intervals
+    assert list(intervals["ci_low"].notna()) == [True, True, False]
+
+
+def test_the_first_eigenvalue_of_correlations_cannot_be_under_one():
+    assert mv.pca(np.random.default_rng(0).normal(size=(12, 3))).eigenvalue_intervals["ci_low"].iloc[0] >= 1
 
 
 def test_the_seed_fixes_the_random_parts():

@@ -49,6 +49,20 @@ def test_every_label_is_shown_inside_the_axes_and_none_collide(data, name, count
     assert all(axes.bbox.count_contains(text.get_window_extent().corners()) == 4 for text in texts)
 
 
+def test_many_variables_are_dots_so_that_no_name_crosses_an_arrow():
+    axes = drawn(mv.pca(FORTY), "circle")
+    assert not any(hasattr(each, "U") for each in axes.collections)
+    assert 40 in [len(line.get_xdata()) for line in axes.lines]
+
+
+def test_a_spectrum_is_drawn_as_curves_in_its_own_order():
+    result = mv.pca(np.random.default_rng(0).normal(size=(40, 90)).cumsum(axis=1))
+    agree(drawn(result, "profiles").lines[2].get_ydata(), result.eigenvectors["PC2"])
+    assert drawn(result, "correlations").get_yticklabels()[0].get_text() == result.variables[0]
+    with pytest.raises(mv.MvreportError):
+        mv.show(mv.pca(planted(40, 90, 3)), "profiles")
+
+
 def test_any_pair_is_drawn_on_equal_axes():
     axes = drawn(mv.pca(CRIME), "scores", components=(4, 1))
     (points,) = (line for line in axes.lines if len(line.get_xdata()) == 51)

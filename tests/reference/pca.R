@@ -36,6 +36,12 @@ phi <- solve(crossprod(oblique$rotmat))
 fit <- prcomp(crime, scale. = TRUE)
 n <- nrow(crime)
 rest <- fit$sdev[-(1:2)]^2
+# Given the eigenvalues, Q is a ratio of quadratic forms in normal variables. Imhof's integral gives its tail.
+q_limit <- function(chance) uniroot(function(q) {
+  w <- c(rest * (n - 1)^2 / n, rep(0, n - 1 - length(rest))) / q - 1
+  integrand <- Vectorize(function(u) sin(sum(atan(w * u)) / 2) / (u * prod(1 + (w * u)^2)^0.25))
+  0.5 + integrate(integrand, 0, Inf, rel.tol = 1e-10)$value / pi - chance
+}, c(1, 20), tol = 1e-10)$root
 noise <- function(sds) apply(replicate(20000, {
   prcomp(scale(matrix(rnorm(n * length(sds)), n)) %*% diag(sds))$sdev^2
 }), 1, quantile, 0.95)
@@ -63,7 +69,8 @@ write_json(list(
     loadings = plain(var$cor), cos2 = plain(var$cos2), contributions = plain(var$contrib),
     scores = plain(ind$coord), row_cos2 = plain(ind$cos2), row_contributions = plain(ind$contrib),
     supplementary_scores = plain(ind.sup$coord), supplementary_loadings = plain(quanti.sup$cor))),
-  species = list(eta_squared = c(species$quali.sup$eta2), means = plain(species$quali.sup$coord),
+  species = list(p_values = unname(apply(prcomp(iris[1:4], scale. = TRUE)$x, 2, function(x) anova(lm(x ~ iris[[5]]))[1, 5])),
+                 eta_squared = c(species$quali.sup$eta2), means = plain(species$quali.sup$coord),
                  setosa_ellipse_size = unname(apply(ellipse, 2, function(x) diff(range(x))))),
   varimax = by_psych("varimax"),
   promax = list(loadings = plain(oblique$loadings), correlations = plain(phi),
@@ -73,7 +80,7 @@ write_json(list(
     t2 = unname(mahalanobis(fit$x[, 1:2], c(0, 0), cov(fit$x[, 1:2]))), q = unname(rowSums(fit$x[, -(1:2)]^2)),
     t2_limit = (n - 1)^2 / n * qbeta(0.95, 1, (n - 3) / 2),
     t2_new_limit = 2 * (n^2 - 1) / (n * (n - 2)) * qf(0.95, 2, n - 2),
-    q_limit = sum(rest^2) / sum(rest) * qchisq(0.95, sum(rest)^2 / sum(rest^2))),
+    q_limit = q_limit(0.05), q_extreme_limit = q_limit(0.05 / (2 * n))),
   noise = list(scaled = noise(rep(1, 7)), unscaled = noise(sapply(crime, sd))),
   bootstrap = list(scaled = resampled(TRUE), unscaled = resampled(FALSE))
 ), "tests/reference/pca.json", auto_unbox = TRUE, digits = NA)

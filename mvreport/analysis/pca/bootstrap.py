@@ -55,11 +55,22 @@ def bootstrap(
         variances, correlations = _refit(axes, means, weights, plan.components)
         eigenvalues[:, batch], loadings[..., batch] = variances.T, correlations.transpose(1, 2, 0)
     tails = [(1 - level) / 2, (1 + level) / 2]
-    # Repeated rows push eigenvalues apart, just as sampling already has: do not count that twice.
-    spread = np.quantile(np.sqrt(eigenvalues), tails, axis=1) - np.median(np.sqrt(eigenvalues), axis=1)
-    limits = np.maximum(np.sqrt(axes.eigenvalues[: plan.components]) + spread, 0) ** 2
     loadings.sort()
-    return limits, np.clip(np.quantile(loadings, tails, axis=2, overwrite_input=True), -1, 1)
+    of_loadings = np.clip(np.quantile(loadings, tails, axis=2, overwrite_input=True), -1, 1)
+    return _eigenvalue_limits(axes, eigenvalues, tails), of_loadings.astype(float)
+
+
+def _eigenvalue_limits(axes: Decomposition, resampled: Floats, tails: list[float]) -> Floats:
+    estimates, total = axes.eigenvalues[: len(resampled)], axes.eigenvalues.sum()
+    # Repeated rows push eigenvalues apart, just as sampling already has: do not count that twice.
+    spread = np.quantile(np.sqrt(resampled), tails, axis=1) - np.median(np.sqrt(resampled), axis=1)
+    limits = np.maximum(np.sqrt(estimates) + spread, 0) ** 2
+    if axes.scaled:
+        limits = np.clip(limits, np.arange(len(estimates)) == 0, total)
+    # A component takes up chance variance from all those after it (Lawley). Once that bias passes half a
+    # standard error, an interval about the estimate misses far more often than it says.
+    bias = (total - estimates.cumsum()) / (axes.n - 1)
+    return np.where(bias > estimates * np.sqrt(2 / (axes.n - 1)) / 2, np.nan, limits)
 
 
 def _unit_sums(
@@ -87,8 +98,7 @@ def _refit(axes: Decomposition, means: Floats, weights: Floats, components: int)
     ridge = 1e-9 * np.eye(weights.shape[1])  # a resample of few rows spans fewer directions
     root = np.linalg.inv(np.linalg.cholesky(products @ weights + ridge)) @ products
     correlations = root / np.sqrt(np.where(variances > 1e-12, variances, np.inf))
-    scaled = axes.divisors is axes.deviations
-    root = correlations if scaled else root * (axes.deviations * np.sqrt(axes.n / (axes.n - 1)))
+    root = correlations if axes.scaled else root * (axes.deviations * np.sqrt(axes.n / (axes.n - 1)))
     eigenvalues, turns = np.linalg.eigh(root @ root.transpose(0, 2, 1))
     turns = turns.transpose(0, 2, 1)
     eigenvalues = np.maximum(eigenvalues, 0)

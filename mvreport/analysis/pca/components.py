@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 
 from mvreport.analysis.columns import Floats
@@ -25,7 +24,6 @@ class Components(Result):
     selection: Selection
     decomposition: Decomposition
     criteria: Rules
-    scaled: bool
     rule: str
     kept: int
     names: tuple[str, ...]
@@ -46,6 +44,10 @@ class Components(Result):
         return tuple(name for name, failed in checks.items() if failed)
 
     # The axes
+
+    @property
+    def scaled(self) -> bool:
+        return self.decomposition.scaled
 
     @cached_property
     def variables(self) -> pd.Index:
@@ -86,6 +88,10 @@ class Components(Result):
         return pd.DataFrame(self.decomposition.loadings, self.variables, self.names)
 
     @property
+    def kept_loadings(self) -> pd.DataFrame:
+        return self.loadings.iloc[:, : self.kept]
+
+    @property
     def squared_loadings(self) -> pd.DataFrame:
         """The share of a variable's variance that a component holds, also called its cos²."""
         return self.loadings**2
@@ -97,7 +103,7 @@ class Components(Result):
 
     @property
     def communalities(self) -> pd.Series:
-        return (self.loadings.iloc[:, : self.kept] ** 2).sum(axis=1).clip(upper=1).rename("communality")
+        return (self.kept_loadings**2).sum(axis=1).clip(upper=1).rename("communality")
 
     @property
     def uniquenesses(self) -> pd.Series:
@@ -157,9 +163,10 @@ class Components(Result):
 
     @property
     def eigenvalue_intervals(self) -> pd.DataFrame | None:
+        """For the leading components. The limits are NaN for one that chance inflates too much."""
         if self._limits is None:
             return None
-        low, high = np.minimum(self._limits[0], len(self.variables) if self.scaled else np.inf)
+        low, high = self._limits[0]
         return self.eigenvalues.iloc[: len(low)].to_frame("estimate").assign(ci_low=low, ci_high=high)
 
     @property
@@ -170,7 +177,7 @@ class Components(Result):
         low, high = self._limits[1][..., : self.kept]
         columns = {"estimate": self.decomposition.loadings[:, : low.shape[1]], "ci_low": low, "ci_high": high}
         index = pd.MultiIndex.from_product([self.names[: low.shape[1]], self.variables])
-        table = pd.DataFrame({name: each.T.ravel() for name, each in columns.items()}, index, dtype=float)
+        table = pd.DataFrame({name: each.T.ravel() for name, each in columns.items()}, index)
         return table.rename_axis(["component", "variable"])
 
     @property

@@ -30,6 +30,10 @@ class Decomposition:
     """Correlations of variables (rows) with components (columns)."""
 
     @property
+    def scaled(self) -> bool:
+        return self.divisors is self.deviations
+
+    @property
     def rank(self) -> int:
         return int(np.count_nonzero(self.eigenvalues))
 

@@ -80,7 +80,6 @@ def pca(
         selection=selection,
         decomposition=axes,
         criteria=criteria,
-        scaled=bool(scale),
         rule=rule,
         kept=kept,
         names=tuple(plain),

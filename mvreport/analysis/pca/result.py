@@ -23,8 +23,8 @@ from mvreport.analysis.pca.supplementary import Groups, correlate
 from mvreport.errors import MvreportError, checked_call
 from mvreport.reading import as_frame
 
-MOST_STORED_VARIABLES = 100
-"""Past this, the largest tables are not stored."""
+MOST_STORED_CELLS = 5000
+"""A larger table is left out of the JSON, which is meant to be read and kept under version control."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,15 +35,25 @@ class PCA(Components):
     stored: ClassVar[tuple[str, ...]] = (
         *("scaled", "rule", "rotation", "level", "seed", "left_out", "statistics", "kmo", "centre", "scale"),
         *("correlations", "eigenvalues", "explained", "cumulative", "rules", "eigenvectors", "loadings"),
-        *("communalities", "rotated_loadings", "rotated_variances", "component_correlations"),
+        *(
+            "kept_loadings",
+            "communalities",
+            "rotated_loadings",
+            "rotated_variances",
+            "component_correlations",
+        ),
         *("eigenvalue_intervals", "loading_intervals", "scores", "rotated_scores", "outlier_limits"),
         *("odd_rows", "groups", "supplementary_loadings", "supplementary_scores"),
     )
 
     def stored_names(self) -> Iterable[str]:
-        many = len(self.variables) > MOST_STORED_VARIABLES
-        large = ("correlations", "eigenvectors", "loading_intervals") if many else ()
-        return [name for name in self.stored if name not in large and getattr(self, name) is not None]
+        def fits(name: str) -> bool:
+            if name == "correlations":  # too large even to form, for a wide table
+                return len(self.variables) ** 2 <= MOST_STORED_CELLS
+            value = getattr(self, name)
+            return value is not None and getattr(value, "size", 0) <= MOST_STORED_CELLS
+
+        return [name for name in self.stored if fits(name)]
 
     @property
     def row_labels(self) -> pd.Index:
@@ -97,11 +107,11 @@ class PCA(Components):
         """Hotelling's T² (`t2`) and the squared reconstruction error (`q`) of every active row."""
         return self._distance_table(self.selection.values, self.scores.index)
 
-    @property
+    @cached_property
     def outlier_limits(self) -> Limits:
         return Limits.of(self.decomposition, self.kept, 1 - self.level)
 
-    @property
+    @cached_property
     def extreme_limits(self) -> Limits:
         """Limits that allow for the number of rows and for there being two of them (Bonferroni's)."""
         return Limits.of(self.decomposition, self.kept, (1 - self.level) / (2 * self.decomposition.n))
@@ -169,6 +179,10 @@ class PCA(Components):
     @property
     def supplementary_outliers(self) -> pd.DataFrame:
         return self._distance_table(self.supplementary_values.to_numpy(), self.supplementary_values.index)
+
+    @property
+    def supplementary_limits(self) -> Limits:
+        return Limits.of_new_rows(self.decomposition, self.kept, 1 - self.level)
 
     @checked_call
     def transform(self, new: Any) -> pd.DataFrame:

@@ -23,6 +23,15 @@ class Groups:
         """The mean η² of groups of these sizes formed at random."""
         return (len(self.sizes) - 1) / max(int(self.sizes.sum()) - 1, 1)
 
+    @property
+    def p_values(self) -> pd.Series:
+        """Of each component's one-way analysis of variance. NaN for one group, or one row in each."""
+        from scipy.special import betainc
+
+        between, within = len(self.sizes) - 1, int(self.sizes.sum()) - len(self.sizes)
+        unexplained = (1 - self.eta_squared).clip(lower=0).rename("p_value")
+        return betainc(within / 2 or np.nan, between / 2 or np.nan, unexplained)
+
     @classmethod
     def of(cls, column: pd.Series, scores: pd.DataFrame) -> "Groups":
         codes, levels = encode(column)

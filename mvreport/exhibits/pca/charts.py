@@ -27,11 +27,20 @@ if TYPE_CHECKING:
 
 MOST_PANELS = 3
 FEWEST_NAMED = 5
+ALIKE = 0.9
+"""The typical correlation of neighbouring columns that marks them as points along one curve."""
+
+
+def is_series(result: PCA) -> bool:
+    """Whether the variables are many and their order means something, as the wavelengths of a spectrum do."""
+    loadings = result.decomposition.loadings
+    neighbours = np.einsum("ij,ij->i", loadings[1:], loadings[:-1])
+    return len(loadings) > MOST_VARIABLES and bool(np.median(neighbours) > ALIKE)
 
 
 @EXHIBITS.add()
-def correlations(result: PCA, *, sort: bool = True) -> Figure:
-    p = len(result.variables)
+def correlations(result: PCA) -> Figure:
+    p, sort = len(result.variables), not is_series(result)
     whole = p <= MOST_CELLS_ACROSS
     view = View.of(result, range(1, result.kept + 1) if whole else None, rotated=None)
     variables = view.variables(p if whole else MOST_VARIABLES, sort)
@@ -44,7 +53,7 @@ def correlations(result: PCA, *, sort: bool = True) -> Figure:
 
 
 @EXHIBITS.add()
-def scree(result: PCA, *, most: int | None = None, parallel: bool = True) -> Figure:
+def scree(result: PCA, *, most: int | None = None) -> Figure:
     most = max(30, result.kept * 3 // 2) if most is None else most
     require_count("most", most)
     values = result.decomposition.eigenvalues[:most]
@@ -59,9 +68,8 @@ def scree(result: PCA, *, most: int | None = None, parallel: bool = True) -> Fig
         axes.plot(numbers[:kept], values[:kept], "o", label="Kept", **dots)
         if kept < len(values):
             axes.plot(numbers[kept:], values[kept:], "o", markerfacecolor="white", label="Not kept", **dots)
-        if parallel:
-            noise = result.criteria.noise[:most]
-            axes.plot(numbers, noise, "--", color=style.ORANGE, linewidth=1.2, label="Parallel analysis")
+        noise = result.criteria.noise[:most]
+        axes.plot(numbers, noise, "--", color=style.ORANGE, linewidth=1.2, label="Parallel analysis")
         mean = result.criteria.mean_eigenvalue
         axes.axhline(mean, color=style.GREY, linestyle=":", linewidth=1.2, label="Kaiser’s rule")
         if bend is not None:
@@ -74,7 +82,7 @@ def scree(result: PCA, *, most: int | None = None, parallel: bool = True) -> Fig
             axes.locator_params(axis="x", integer=True)
         add_legend(axes)
 
-    return Figure(draw, height=3.2, details={"shown": len(values), "parallel": parallel, "elbow": bend})
+    return Figure(draw, height=3.2, details={"shown": len(values), "elbow": bend})
 
 
 def _panels(view: View) -> View:
@@ -103,6 +111,25 @@ def contributions(result: PCA, *, components: Components = None, most: int = 12)
             axes.set(ylim=(shown - 0.4, -0.6), xlabel=f"% of {style.short(name, width)}")
 
     return Figure(draw, height=0.8 + 0.22 * shown, details={**view.details, "shown": shown})
+
+
+@EXHIBITS.add(when=is_series)
+def profiles(result: PCA, *, components: Components = None, rotated: bool | None = None) -> Figure:
+    if components is None and not result.rotation:
+        components = range(1, min(MOST_PANELS, result.decomposition.rank) + 1)
+    view = _panels(View.of(result, components, most=MOST_PANELS, rotated=rotated))
+    curves, last = view.loadings if view.rotated else result.eigenvectors[view.names], len(view.loadings) - 1
+    drawn, named = (np.unique(np.linspace(0, last, count).round().astype(int)) for count in (1000, 5))
+
+    def draw(canvas: "Canvas") -> None:
+        axes = canvas.add_subplot(xlabel="Variable", ylabel="Loading" if view.rotated else "Weight")
+        axes.axhline(0, color=style.FAINT, linewidth=0.8)
+        for curve, title, dashes in zip(curves.to_numpy().T, view.titles, ("-", "--", ":"), strict=False):
+            axes.plot(drawn, curve[drawn], dashes, label=f" {title}")
+        axes.set_xticks(named, [style.short(result.origin.label(name), 14) for name in curves.index[named]])
+        add_legend(axes)
+
+    return Figure(draw, height=3.2, details=view.details)
 
 
 @EXHIBITS.add(when=lambda result: np.isfinite(result.outlier_limits.t2))

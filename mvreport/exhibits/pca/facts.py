@@ -48,6 +48,8 @@ class Separation:
     eta_squared: float
     levels: int
     chance: float
+    clear: bool
+    """Whether they differ at 5%, allowing for the number of components looked at."""
     highest: str
     lowest: str
 
@@ -64,9 +66,9 @@ class Facts:
         described = self.result.kept if self.result.kept <= MOST_DESCRIBED else leading(self.result)
         return [self.component(at + 1) for at in range(described)]
 
-    def component(self, which: int | str, rotated: bool | None = None) -> Component:
+    def component(self, which: int | str) -> Component:
         """Any component, by its number from 1 or its name."""
-        view = View.of(self.result, [which], rotated=rotated)
+        view = View.of(self.result, [which], rotated=None)
         loadings = view.loadings.iloc[:, 0]
         loadings = loadings.iloc[largest(loadings.abs().to_numpy().round(10), len(loadings))]
         label, scores = self.result.origin.label, view.scores.to_numpy()[:, 0]
@@ -166,7 +168,7 @@ class Facts:
             best = groups.eta_squared.fillna(0).idxmax()
             means, label = groups.means[best], result.origin.label(column)
             share = float(groups.eta_squared[best])
-            sizes = len(means), groups.chance
+            sizes = len(means), groups.chance, bool(groups.p_values[best] < 0.05 / result.kept)
             found.append(Separation(column, label, best, share, *sizes, means.idxmax(), means.idxmin()))
         return found
 

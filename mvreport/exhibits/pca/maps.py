@@ -60,9 +60,10 @@ def circle(
         axes.plot(*ring.T, color=style.GREY, linewidth=0.7)
         if len(tips) < len(view.loadings):
             draw_rows(axes, view.loadings.to_numpy(), palette=[style.SKY])
-        # Many arrows are paler, so that a name can be read across them.
-        colour = style.SKY if crowded and len(tips) == len(view.loadings) else style.BLUE
-        _arrows(axes, tips.to_numpy(), colour)
+        if crowded:  # so many shafts would leave no room for the names
+            draw_rows(axes, tips.to_numpy())
+        else:
+            _arrows(axes, tips.to_numpy(), style.BLUE)
         _arrows(axes, extra.to_numpy(), style.ORANGE)
         reach, across = longest if magnified else max(1.0, longest), 1.25 if crowded else 1.5
         axes.set_aspect("equal", adjustable="box")
@@ -74,12 +75,18 @@ def circle(
             both.to_numpy(),
             [result.origin.label(name) for name in both.index],
             colours=[style.INK] * len(tips) + [style.ORANGE] * len(extra),
-            arrows=both.to_numpy(),
+            arrows=(extra if crowded else both).to_numpy(),
             curve=ring,
             size=_label_size(len(both)),
         )
 
-    details = {**view.details, "shown": len(tips), "supplementary": len(extra), "magnified": magnified}
+    details = {
+        **view.details,
+        "shown": len(tips),
+        "supplementary": len(extra),
+        "magnified": magnified,
+        "dots": crowded,
+    }
     return Figure(draw, height=5.4 if crowded else 4.6, details=details)
 
 
@@ -128,13 +135,8 @@ def _row_map(
     title = None if column is None else result.origin.label(str(column.name))
     if labels is None:
         every = n <= (name_all_up_to if rows_are_named(result) else 20)
-        labels = (
-            n
-            if every
-            else 2 * MOST_LABELS
-            if rows_are_named(result) and tips.empty and n <= 100
-            else MOST_LABELS // 2
-        )
+        roomy = rows_are_named(result) and tips.empty and n <= 100
+        labels = n if every else 2 * MOST_LABELS if roomy else MOST_LABELS // 2
     require_count("labels", labels, 0)
     labels = min(labels, n, 100)
     extra = result.supplementary_values
@@ -206,8 +208,8 @@ def _plane(canvas: "Canvas", view: View) -> "Axes":
 
 def _arrows(axes: "Axes", tips: Floats, colour: str) -> None:
     if len(tips):
-        origins, thin = np.zeros(len(tips)), 0.0022 if len(tips) > 15 else 0.003
-        look: Any = {"width": thin, "headwidth": 5, "headlength": 6, "headaxislength": 5.5, "zorder": 4}
+        origins = np.zeros(len(tips))
+        look: Any = {"width": 0.003, "headwidth": 5, "headlength": 6, "headaxislength": 5.5, "zorder": 4}
         axes.quiver(origins, origins, *tips.T, angles="xy", scale_units="xy", scale=1, color=colour, **look)
         axes.update_datalim(tips)
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mvreport.analysis.pca import PCA
+from mvreport.analysis.pca.outliers import Limits
 from mvreport.analysis.pca.supplementary import Groups
 from mvreport.errors import MvreportError
 from mvreport.exhibits import formats
@@ -56,8 +57,8 @@ def row_contributions(result: PCA, *, most: int = 10) -> Table:
     return Table(columns, rows, data, {"components": names, "shown": len(data)})
 
 
-def _distance_cells(result: PCA, t2: float, q: float, t2_limit: float) -> list[Cell]:
-    pairs = [(t2, t2_limit), (q, result.outlier_limits.q)][: len(_distance_columns(result))]
+def _distance_cells(limits: Limits, t2: float, q: float) -> list[Cell]:
+    pairs = [(t2, limits.t2), (q, limits.q)][: 1 if np.isnan(limits.q) else 2]
     return [Cell(formats.number(value), "strong" if value > limit else "plain") for value, limit in pairs]
 
 
@@ -67,13 +68,13 @@ def _distance_columns(result: PCA) -> list[Column]:
 
 @EXHIBITS.add(when=lambda result: len(result.odd_rows))
 def odd_rows(result: PCA) -> Table:
-    data, limit = result.odd_rows, result.outlier_limits.t2
+    data, limits = result.odd_rows, result.outlier_limits
     labels = row_names(result, result.odd_positions)
     rows = [
-        Row([label, *_distance_cells(result, t2, q, limit), f"{formats.percent(share)} of {component}"])
+        Row([label, *_distance_cells(limits, t2, q), f"{formats.percent(share)} of {component}"])
         for label, (t2, q, _, component, share) in zip(labels, data.to_numpy(), strict=True)
     ]
-    rows.append(Row(["Limit", *_distance_cells(result, limit, result.outlier_limits.q, limit)], "total"))
+    rows.append(Row(["Limit", *_distance_cells(limits, limits.t2, limits.q)], "total"))
     columns = [Column(row_stub(result), "left"), *_distance_columns(result)]
     return Table([*columns, Column("Largest contribution", "center")], rows, data)
 
@@ -83,16 +84,16 @@ def supplementary_rows(
     result: PCA, *, components: Components = None, rotated: bool | None = None, most: int = 20
 ) -> Table:
     require_count("most", most)
-    view, limits = View.of(result, components, most=4, rotated=rotated), result.outlier_limits
+    view, limits = View.of(result, components, most=4, rotated=rotated), result.supplementary_limits
     distances = result.supplementary_outliers.head(most)
     scores = view.project(result.supplementary_values.head(most).to_numpy())
     rows = [
-        Row([label, *map(formats.number, values), *_distance_cells(result, t2, q, limits.t2_new)])
+        Row([label, *map(formats.number, values), *_distance_cells(limits, t2, q)])
         for label, values, (t2, q) in zip(
             label_texts(distances.index), scores, distances.to_numpy(), strict=True
         )
     ]
-    limit_cells = _distance_cells(result, limits.t2_new, limits.q, limits.t2_new)
+    limit_cells = _distance_cells(limits, limits.t2, limits.q)
     rows.append(Row(["Limit", *[""] * len(view.names), *limit_cells], "total"))
     columns = [Column(row_stub(result), "left"), *map(Column, view.names), *_distance_columns(result)]
     data = pd.DataFrame(np.column_stack([scores, distances]), distances.index, [*view.names, "t2", "q"])

@@ -36,6 +36,8 @@ def eigenvalues(result: PCA, *, most: int = 10, decimals: int | None = None, int
     write = partial(formats.number, decimals=3 if decimals is None and on_a_known_scale else decimals)
     data = pd.concat([result.eigenvalues, result.explained, result.cumulative], axis=1)
     limits = result.eigenvalue_intervals if intervals else None
+    withheld = limits is not None and bool(limits["ci_low"].hasnans)
+    limits = None if limits is None or limits["ci_low"].isna().all() else limits.dropna()
     if len(data) > most:
         # The last kept component and the first dropped one show where the cut falls.
         data = data.iloc[sorted({*range(most), result.kept - 1, min(result.kept, len(data) - 1)})]
@@ -52,7 +54,9 @@ def eigenvalues(result: PCA, *, most: int = 10, decimals: int | None = None, int
     if limits is not None:
         columns.append(Column(f"Eigenvalue’s {formats.level(result.level)} interval", "center"))
         data = data.join(limits[["ci_low", "ci_high"]])
-    return Table(columns, rows, data, {"shown": len(data), "intervals": limits is not None})
+    return Table(
+        columns, rows, data, {"shown": len(data), "intervals": limits is not None, "withheld": withheld}
+    )
 
 
 @EXHIBITS.add()
@@ -100,7 +104,7 @@ def _variable_table(
         for name, *cells in data.itertuples(name=None)
     ]
     columns = [Column("Variable", "left"), *map(Column, data.columns)]
-    return Table(columns, rows, data, {**view.details, "shown": len(data), "sorted": sort})
+    return Table(columns, rows, data, {**view.details, "shown": len(data)})
 
 
 def _with_shares(table: Table, view: View, write: formats.Format) -> Table:
@@ -113,15 +117,10 @@ def _with_shares(table: Table, view: View, write: formats.Format) -> Table:
 
 @EXHIBITS.add()
 def eigenvectors(
-    result: PCA,
-    *,
-    components: Components = None,
-    most: int | None = None,
-    sort: bool = False,
-    decimals: int = 3,
+    result: PCA, *, components: Components = None, most: int | None = None, decimals: int = 3
 ) -> Table:
     view = View.of(result, components)
-    return _variable_table(view, result.eigenvectors[view.names], _fixed(decimals), most, sort)
+    return _variable_table(view, result.eigenvectors[view.names], _fixed(decimals), most, sort=False)
 
 
 @EXHIBITS.add()

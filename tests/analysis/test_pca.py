@@ -218,3 +218,9 @@ def test_equal_eigenvalues_are_called_close():
     random = np.random.default_rng(0)
     result = mv.pca(random.normal(size=(300, 4)) * [5, 2, 2, 0.5], scale=False, components=3)
     assert result.close_pairs == [("PC2", "PC3")]
+
+
+def test_equal_eigenvalues_are_called_close_in_small_samples_too():
+    tables = np.random.default_rng(0).normal(size=(100, 30, 4)) * [6, 2, 2, 0.5]
+    found = [("PC2", "PC3") in mv.pca(each, scale=False, components=3).close_pairs for each in tables]
+    assert sum(found) >= 88  # the test is at 5%

@@ -33,6 +33,16 @@ CASES = {
         {"group": "species"},
         "The 3 groups of species account for 93.5% of the variance of PC1",
     ),
+    "groups off the map": (
+        CRIME.assign(side=mv.pca(CRIME, components=3).scores.PC3.to_numpy() > 0),
+        {"group": "side", "components": 3},
+        "Scores on PC3 in each group of side",
+    ),
+    "hours": (
+        CRIME.assign(state=pd.date_range("2020-01-01", periods=51, freq="h")),
+        {"labels": "state"},
+        "An odd row shapes the axes: 2020-01-01 08:00 supplies",
+    ),
     "chance groups": (
         CRIME.assign(half=["a", "b"] * 25 + ["a"]),
         {"group": "half"},
@@ -111,6 +121,13 @@ def test_pcr_tells_the_effect_of_its_strongest_component():
     result = mv.pcr("murder ~ . - state", CRIME)
     size = CRIME.murder.corr(result.pca.scores.PC1.set_axis(CRIME.index)) * CRIME.murder.std()
     assert f"murder that is {size:.2f} higher (95% interval" in " ".join(repr(result).split())
+
+
+def test_pcr_advises_nothing_that_it_refuses():
+    data = planted(200, 3, 1)
+    text = repr(mv.pcr("y ~ .", data.assign(y=np.exp(data.sum(axis=1) / 4))))
+    assert "Non-linearity" in text
+    assert "poly()" not in text
 
 
 def test_the_summary_says_what_was_left_out():

@@ -118,9 +118,9 @@ def _refit(axes: Decomposition, means: Floats, weights: Floats, components: int)
 def close_pairs(axes: Decomposition, kept: int) -> list[int]:
     """The positions of kept components whose eigenvalue cannot be told from the next one.
 
-    That is: within a factor of two, and not different at 5% by Anderson's test for two equal roots.
+    That is: within a factor of three, and not different at 5% by Anderson's test for two equal roots.
     """
     eigenvalues = axes.eigenvalues[: min(kept + 1, axes.rank)]
     ratios = eigenvalues[:-1] / eigenvalues[1:]
     chi2 = (axes.n - 1) * np.log((ratios + 2 + 1 / ratios) / 4)
-    return [int(at) for at in np.flatnonzero((ratios < 2) & (chi2 < CHI2_2_AT_95))]
+    return [int(at) for at in np.flatnonzero((ratios < 3) & (chi2 < CHI2_2_AT_95))]

@@ -1,5 +1,6 @@
 """The components that an exhibit shows, rotated or not, behind one interface."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,7 +25,6 @@ STRONG, WEAK = 0.5, 0.3
 MOST_SHOWN, MOST_OF_MANY = 8, 6
 MOST_VARIABLES, SOME_VARIABLES = 40, 20
 """A table has every variable up to the first number, and otherwise the second number of them."""
-MIDNIGHT = " 00:00:00"
 Components = int | str | Iterable[int | str] | None
 
 
@@ -183,9 +183,12 @@ def row_names(result: PCA, positions: Any) -> list[str]:
 
 
 def label_texts(labels: Iterable[object]) -> list[str]:
+    """Dates lose a time of day, or seconds, that none of them has."""
     texts = [level_name(label) for label in labels]
-    whole_days = all(text.endswith(MIDNIGHT) for text in texts)
-    return [text.removesuffix(MIDNIGHT) for text in texts] if whole_days else texts
+    for idle, ending in ((" 00:00:00", " 00:00:00"), (":00", r" \d\d:\d\d:00")):
+        if all(re.search(f"{ending}$", text) for text in texts):
+            return [text.removesuffix(idle) for text in texts]
+    return texts
 
 
 def rows_are_named(result: PCA) -> bool:

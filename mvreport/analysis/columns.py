@@ -17,6 +17,11 @@ Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 _ID_WORDS = {"id", "index", "idx", "row", "rowid", "rowname", "rownames", "obs", "no", "nr", "unnamed"}
+# "Order number" names a row, while "cell number" may count cells.
+_NUMBERING = re.compile(
+    r".+ (no|nr|#)|.*\b(account|case|customer|employee|invoice|order|participant|patient|record|respondent|row"
+    r"|sample|serial|student|subject|ticket) num(ber)?"
+)
 
 
 def find_name(name: object, names: Iterable[str], kind: str = "column") -> str:
@@ -54,8 +59,9 @@ def is_counter(column: pd.Series) -> bool:
         return False
     if not words or words == ["x"]:  # R calls its own unnamed column X on reading it back
         return str(column.name) in ("", "X", "#", "...1") and bool((np.diff(column) == 1).all())
-    named_as_id = "id" in words or (len(words) == 1 and words[0] in _ID_WORDS)
-    return named_as_id and bool((column % 1 == 0).all()) and bool(column.is_unique)
+    alone = len(words) == 1 and words[0] in _ID_WORDS and not re.fullmatch(r"NO\d?", str(column.name))
+    numbering = _NUMBERING.fullmatch(" ".join(words) + " #" * str(column.name).endswith("#"))
+    return bool(("id" in words or alone or numbering) and (column % 1 == 0).all() and column.is_unique)
 
 
 def label_column(frame: pd.DataFrame) -> str | None:

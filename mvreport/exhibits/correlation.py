@@ -13,7 +13,6 @@ from mvreport.exhibits.catalog import Catalog
 from mvreport.exhibits.heatmap import heatmap as shaded
 from mvreport.exhibits.model import Column, Figure, Row, Table
 from mvreport.exhibits.pca.marks import draw_rows
-from mvreport.exhibits.pca.view import require_count
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
@@ -57,7 +56,7 @@ def _defined(result: Correlation) -> pd.DataFrame:
 
 def _square(result: Correlation, most: int) -> pd.DataFrame:
     """The matrix, or of too many variables those in the strongest pairs, with partners side by side."""
-    require_count("most", most, 2)
+    most = max(most, 2)
     square = result.r
     if len(square) > most:
         kept = pd.unique(np.column_stack(result.pairs.index.codes).ravel())[:most]
@@ -86,7 +85,6 @@ def matrix(result: Correlation, decimals: int = 3, most: int = 10) -> Table:
 
 @EXHIBITS.add()
 def pairs(result: Correlation, decimals: int = 3, most: int = 15) -> Table:
-    require_count("most", most)
     shown, write = _defined(result).head(most), partial(formats.fixed, decimals=decimals)
     rows = [
         Row(

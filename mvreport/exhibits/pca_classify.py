@@ -12,7 +12,7 @@ from mvreport.exhibits.catalog import Catalog
 from mvreport.exhibits.describe import to_suit
 from mvreport.exhibits.model import Column, Figure, Row, Table
 from mvreport.exhibits.pca.marks import add_legend
-from mvreport.exhibits.pca.view import label_texts, largest, require_count
+from mvreport.exhibits.pca.view import label_texts, largest
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
@@ -90,7 +90,6 @@ def split(result: Classification) -> Figure:
 
 @EXHIBITS.add()
 def weights(result: Classification, most: int = 25) -> Table:
-    require_count("most", most)
     shown = pd.concat([_by_size(result.weights, most), result.means], axis=1, join="inner")
     rows = []
     for name, weight, low, high in shown.itertuples():
@@ -104,7 +103,6 @@ def weights(result: Classification, most: int = 25) -> Table:
 @EXHIBITS.add()
 def extremes(result: Classification, most: int = 5) -> Table:
     """The `most` highest-scoring rows, and the `most` lowest."""
-    require_count("most", most)
     table, scores = result.table, result.scores.to_numpy().round(12)
     top, bottom = largest(scores, most), largest(-scores, most)[::-1]
     shown = table.iloc[pd.unique(np.r_[top, bottom])]

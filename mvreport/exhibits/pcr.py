@@ -14,7 +14,7 @@ from mvreport.exhibits.catalog import Catalog
 from mvreport.exhibits.model import Cell, Column, Equation, Figure, Row, Table
 from mvreport.exhibits.pca.facts import Component
 from mvreport.exhibits.pca.facts import facts as pca_facts
-from mvreport.exhibits.pca.view import largest, require_count
+from mvreport.exhibits.pca.view import largest
 from mvreport.exhibits.regression.naming import amount, outcome_name, outcome_unit
 
 if TYPE_CHECKING:
@@ -71,7 +71,6 @@ def _overlooked(result: PCR) -> str | None:
 
 @EXHIBITS.add()
 def coefficients(result: PCR, most: int = 30) -> Table:
-    require_count("most", most)
     table = result.coefficients[["estimate", "std_error", "ci_low", "ci_high"]]
     table = table.assign(per_sd=table["estimate"] * np.r_[np.nan, result.pca.decomposition.deviations])
     sizes = table["per_sd"].abs().to_numpy()[1:]
@@ -107,7 +106,6 @@ def equation(result: PCR) -> Equation:
 
 @EXHIBITS.add()
 def components(result: PCR, most: int = 12) -> Table:
-    require_count("most", most)
     shares, errors = result.explained, result.cross_validation
     table = shares.join(shares.cumsum().clip(upper=1).add_suffix("_total")).iloc[:, [0, 2, 1, 3]]
     columns = [Column(name, group=of) for of in ("Predictors", "Outcome") for name in ("Share", "Total")]

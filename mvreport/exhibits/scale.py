@@ -11,7 +11,6 @@ from mvreport.analysis.scale import Scaling
 from mvreport.exhibits import formats, style
 from mvreport.exhibits.catalog import Catalog
 from mvreport.exhibits.model import Column, Figure, Row, Table
-from mvreport.exhibits.pca.view import require_count
 from mvreport.exhibits.tables import frame_table, number_table
 
 if TYPE_CHECKING:
@@ -39,7 +38,6 @@ def facts(result: Scaling) -> Facts:
 
 @EXHIBITS.add()
 def constants(result: Scaling, most: int = MOST_COLUMNS) -> Table:
-    require_count("most", most)
     both = pd.DataFrame({"Centre": result.centres, "Divisor": result.divisors}).head(most)
     return number_table(both.rename(index=result.origin.heading), "Column", formats.number)
 
@@ -51,7 +49,6 @@ def _briefly(value: float) -> str:
 
 @EXHIBITS.add()
 def summary(result: Scaling, most: int = MOST_COLUMNS) -> Table:
-    require_count("most", most)
     both = pd.concat({"Before": result.before, "After": result.after}, axis=1).head(most)
     writers = [formats.significant] * 2 + [_briefly] * 2 + [lambda value: formats.fixed(value, 2)] * 4
     rows = [
@@ -65,7 +62,6 @@ def summary(result: Scaling, most: int = MOST_COLUMNS) -> Table:
 
 @EXHIBITS.add()
 def table(result: Scaling, rows: int = 10, decimals: int = 3) -> Table:
-    require_count("rows", rows)
     labels = row_labels(result.table)[:rows].astype(str)
     shown = (
         result.table.head(rows)[result.centres.index[:10]].set_axis(labels).rename_axis(labels.name or "Row")
@@ -75,7 +71,6 @@ def table(result: Scaling, rows: int = 10, decimals: int = 3) -> Table:
 
 @EXHIBITS.add(when=lambda result: len(result.before) > 1)
 def ranges(result: Scaling, most: int = 25) -> Figure:
-    require_count("most", most)
     stages = {"In their own units": result.before.head(most), "Scaled": result.after.head(most)}
     names = [style.short(result.origin.label(name), 20) for name in result.before.index[:most]]
 

@@ -1,4 +1,4 @@
-"""The look that all figures share. The colours are Okabe and Ito's, which colour-blind readers can tell apart."""
+"""The look that all figures share, in Okabe and Ito's colours, which colour-blind readers can tell apart."""
 
 import textwrap
 

@@ -15,8 +15,8 @@ RELATIVE_NOISE = 1e-6
 SCALE_NOISE = 1e-9
 """As a share of the largest value in the same column: what a true zero can come out as."""
 ABSOLUTE_NOISE = 1e-12
-_NUMBER = re.compile(r"(?:≈ 0|[−-]?\d[\d,]*(?:\.\d+)?(?: × 10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+| \\times 10\^\{-?\d+\})?)")
-_POWER = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹−", "-0123456789-", ",{}≈ ")
+_NUMBER = re.compile(r"(?:≈\s0|[−-]?\d[\d,]*(?:\.\d+)?(?:\s×\s10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+| \\times 10\^\{-?\d+\})?)")
+_POWER = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹−", "-0123456789-", ",{}≈ \u00a0")
 _MACHINE_BOUND = re.compile(r"\b[0-9a-f]{64}\b|(?<=\*\*Software:\*\*).*")
 
 
@@ -124,7 +124,7 @@ def _same_figure(old: str, new: str) -> bool:
 
 def _value_and_step(figure: str) -> tuple[float, float]:
     """Only a figure with decimals can have been rounded either way: a count that differs has changed."""
-    mantissa, _, power = re.sub(r" × 10| \\times 10\^", "e", figure).translate(_POWER).partition("e")
+    mantissa, _, power = re.sub(r"\s×\s10| \\times 10\^", "e", figure).translate(_POWER).partition("e")
     decimals, scale = len(mantissa.partition(".")[2]), 10.0 ** int(power or 0)
     return float(mantissa) * scale, scale * 10.0**-decimals if decimals else 0
 

@@ -1,5 +1,6 @@
 """The filters of report text: the tables' own number formats, for use in sentences."""
 
+import re
 from collections.abc import Callable, Iterable
 from importlib import import_module
 from numbers import Real
@@ -43,7 +44,8 @@ def _of_one_number(style: Callable[..., str]) -> Callable[..., str]:
         if hasattr(value, "__len__"):
             given = quoted(value) if isinstance(value, str) else f"{len(value):,} values"
             raise MvreportError(f"The filter {style.__name__} takes one number, not {given}.")
-        return checked(value, *args, **kwargs)
+        # A line must not break inside "< 0.1%" or "2 × 10⁹".
+        return re.sub(r"(?<=[<>≈×]) | (?=×)", "\u00a0", checked(value, *args, **kwargs))
 
     return write
 

@@ -18,7 +18,6 @@ from mvreport.exhibits.pca.view import (
     Components,
     View,
     largest,
-    require_count,
     row_names,
 )
 
@@ -55,7 +54,6 @@ def correlations(result: PCA) -> Figure:
 @EXHIBITS.add()
 def scree(result: PCA, *, most: int | None = None) -> Figure:
     most = max(30, result.kept * 3 // 2) if most is None else most
-    require_count("most", most)
     values = result.decomposition.eigenvalues[:most]
     numbers, kept, elbow = np.arange(1, len(values) + 1), result.kept, result.criteria.elbow
     bend = elbow if elbow is not None and elbow < len(values) else None
@@ -93,7 +91,6 @@ def _panels(view: View) -> View:
 
 @EXHIBITS.add()
 def contributions(result: PCA, *, components: Components = None, most: int = 12) -> Figure:
-    require_count("most", most)
     view, p = _panels(View.of(result, components, most=2)), len(result.variables)
     shown = min(most, p)
 

@@ -19,7 +19,6 @@ from mvreport.exhibits.pca.view import (
     View,
     label_texts,
     largest,
-    require_count,
     row_names,
     rows_are_named,
 )
@@ -137,7 +136,6 @@ def _row_map(
         every = n <= (name_all_up_to if rows_are_named(result) else 20)
         roomy = rows_are_named(result) and tips.empty and n <= 100
         labels = n if every else 2 * MOST_LABELS if roomy else MOST_LABELS // 2
-    require_count("labels", labels, 0)
     labels = min(labels, n, 100)
     extra = result.supplementary_values
 

@@ -15,7 +15,6 @@ from mvreport.exhibits.pca.view import (
     View,
     label_texts,
     largest,
-    require_count,
     row_names,
     row_stub,
 )
@@ -28,7 +27,6 @@ MOST_LEVELS = 20
 def score_table(
     result: PCA, *, components: Components = None, rotated: bool | None = None, most: int = 12
 ) -> Table:
-    require_count("most", most)
     view = View.of(result, components, rotated=rotated)
     data = view.scores.head(most).set_axis(row_names(result, slice(most)))
     return number_table(data, row_stub(result), formats.number, **view.details, shown=len(data))
@@ -36,7 +34,6 @@ def score_table(
 
 @EXHIBITS.add()
 def row_contributions(result: PCA, *, most: int = 10) -> Table:
-    require_count("most", most)
     view = View.of(result, most=2)
     names, positions = view.names, view.outermost(most)
     parts = {
@@ -83,7 +80,6 @@ def odd_rows(result: PCA) -> Table:
 def supplementary_rows(
     result: PCA, *, components: Components = None, rotated: bool | None = None, most: int = 20
 ) -> Table:
-    require_count("most", most)
     view, limits = View.of(result, components, most=4, rotated=rotated), result.supplementary_limits
     distances = result.supplementary_outliers.head(most)
     scores = view.project(result.supplementary_values.head(most).to_numpy())

@@ -19,19 +19,16 @@ from mvreport.exhibits.pca.view import (
     Components,
     View,
     largest,
-    require_count,
 )
 from mvreport.exhibits.tables import number_table
 
 
 def _fixed(decimals: int) -> formats.Format:
-    require_count("decimals", decimals)
     return partial(formats.fixed, decimals=decimals)
 
 
 @EXHIBITS.add()
 def eigenvalues(result: PCA, *, most: int = 10, decimals: int | None = None, intervals: bool = True) -> Table:
-    require_count("most", most)
     on_a_known_scale = result.scaled and len(result.variables) < 1000
     write = partial(formats.number, decimals=3 if decimals is None and on_a_known_scale else decimals)
     data = pd.concat([result.eigenvalues, result.explained, result.cumulative], axis=1)

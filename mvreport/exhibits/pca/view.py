@@ -133,7 +133,6 @@ class View:
         """
         if most is None:
             most = MOST_VARIABLES if len(self.loadings) <= MOST_VARIABLES else SOME_VARIABLES
-        require_count("most", most)
         sizes = self.loadings.abs().to_numpy().round(10)
         table = pd.DataFrame({"home": sizes.argmax(axis=1), "size": -sizes.max(axis=1)}, self.loadings.index)
         if len(table) > most:
@@ -197,8 +196,3 @@ def rows_are_named(result: PCA) -> bool:
 
 def row_stub(result: PCA) -> str:
     return result.origin.label(str(result.row_labels.name or "Row"))
-
-
-def require_count(option: str, value: object, least: int = 1) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise MvreportError(f"{option} must be a whole number from {least}, not {quoted(value)}.")

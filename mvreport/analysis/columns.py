@@ -19,8 +19,8 @@ Mask = NDArray[np.bool_]
 _ID_WORDS = {"id", "index", "idx", "row", "rowid", "rowname", "rownames", "obs", "no", "nr", "unnamed"}
 # "Order number" names a row, while "cell number" may count cells.
 _NUMBERING = re.compile(
-    r".+ (no|nr|#)|.*\b(account|case|customer|employee|invoice|order|participant|patient|record|respondent|row"
-    r"|sample|serial|student|subject|ticket) num(ber)?"
+    r".+ (no|nr|#)|.*\b(account|case|customer|employee|invoice|order|participant|patient|record|respondent"
+    r"|row|sample|serial|student|subject|ticket) num(ber)?"
 )
 
 

@@ -1,11 +1,13 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 
 import mvreport as mv
 from mvreport.reporting.differences import changes, first_text_change
 from mvreport.reporting.fingerprints import seal_of
+from mvreport.reporting.record import stored
 
 WRITEUP = """
 ---
@@ -180,3 +182,11 @@ def test_github_gets_annotations_and_a_summary(command, write, folder, monkeypat
     summary = (folder / "summary.txt").read_text("utf-8")
     assert "❌ Houses" in summary
     assert "is associated with" in summary
+
+
+@pytest.mark.parametrize("options", [{}, {"components": 2, "rotation": "promax", "scale": False}])
+def test_rounding_errors_do_not_grow_into_changes(root, options):
+    """Resamples of ten rows are often singular, which is where another processor's rounding would show."""
+    ratings = mv.read(root / "data/car_ratings_simulated.csv").set_index("Manufacturer").astype(float)
+    jittered = ratings * (1 + 1e-15 * np.random.default_rng(1).normal(size=ratings.shape))
+    assert list(changes(*(stored(mv.pca(table, **options)) for table in (ratings, jittered)))) == []

@@ -101,7 +101,8 @@ def _refit(axes: Decomposition, means: Floats, weights: Floats, components: int)
     root = correlations if axes.scaled else root * (axes.deviations * np.sqrt(axes.n / (axes.n - 1)))
     eigenvalues, turns = np.linalg.eigh(root @ root.transpose(0, 2, 1))
     turns = turns.transpose(0, 2, 1)
-    eigenvalues = np.maximum(eigenvalues, 0)
+    # The directions that a resample does not span are rounding noise, which must not be matched.
+    eigenvalues = np.where(eigenvalues > 1e-13 * eigenvalues[:, -1:], eigenvalues, 0)
     lengths = np.sqrt(np.where(eigenvalues > 0, eigenvalues, np.inf))
     cosines = turns @ (root @ axes.eigenvectors[:, :components]) / lengths[..., None]
 

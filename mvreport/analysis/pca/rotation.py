@@ -11,7 +11,7 @@ from mvreport.progress import stage
 ROTATIONS = ("varimax", "promax")
 PROMAX_POWER = 4
 MOST_STEPS, MOST_TURNS = 1000, 10_000
-FLAT, SETTLED = 1e-9, 2e-7
+FLAT, SETTLED = 1e-9, 1e-10
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 # From the repository's root: Rscript tests/reference/regression.R
 suppressMessages({
   library(MASS); library(car); library(sandwich); library(lmtest)
-  library(marginaleffects); library(logistf); library(jsonlite)
+  library(marginaleffects); library(logistf); library(jsonlite); library(splines)
 })
 set.seed(11)
 n <- 150
@@ -99,7 +99,9 @@ spellings <- c(
   "y ~ poly(z, 3) + scale(x) + scale(k, scale = FALSE)", "y ~ poly(z, 2, raw = TRUE) * h", "y ~ as.factor(k) + I(x > 1) + (z < 2)",
   "y ~ relevel(factor(k), ref = '3') + relevel(g, 'c')", "y ~ I(g == 'a') + I(k %in% c(2, 5))",
   "y ~ z + pmax(z - 3, 0) + sin(pi * x) + as.numeric(k > 3)", "y ~ x + offset(z / 10)",
-  "I(y / z) ~ log(z, 2) + I((x - 1)^2)", "y ~ gappy + poly(z, 2) + scale(x)")
+  "I(y / z) ~ log(z, 2) + I((x - 1)^2)", "y ~ gappy + poly(z, 2) + scale(x)",
+  "y ~ splines::ns(x, df = 4) + ns(log(z), 1)", "y ~ ns(gappy, 2) + ns(z, knots = c(2, 4))",
+  "y ~ ns(x, 3, Boundary.knots = c(-0.5, 0.5))", "y ~ ns(pmax(x, 0), 4) + ns(pmin(k, 4), 3)")
 robust <- function(se) list(
   model("y ~ x * h + g", se = se), model("y ~ x + g", se = se, precision_weights = "z"),
   model("ok ~ x + g", "binomial", se = se), model("hits ~ x + g", "binomial", trials = "k", se = se),
@@ -115,6 +117,10 @@ models <- c(
   lapply(c("log", "sqrt", "identity"), function(link) model("count ~ z + h", "poisson", link = link)),
   list(
     model("y ~ x * g + z + I(z^2)", slopes = TRUE),
+    model("ok ~ ns(x, 3) * h + z", "binomial"),
+    model("y ~ ns(z, 4)", frequency_weights = "k", slopes = TRUE),
+    model("count ~ z + flag + offset(log(z) + flag / 2)", "poisson", slopes = TRUE),
+    model("count ~ x + z", "poisson", exposure = "z", slopes = TRUE),
     model("y ~ x + g", precision_weights = "z", level = 0.9),
     model("y ~ x + g", frequency_weights = "k", slopes = TRUE),
     model("y ~ gappy + g", cluster = "site", precision_weights = "z"),
@@ -156,6 +162,11 @@ write_json(list(
   models = models,
   firth = list(firth("ok ~ x + g", binary), firth("ok ~ x + rare", binary)),
   six_rows = firth("y ~ x", data.frame(x = c(0, 0, 0, 0, 1, 1), y = c(0, 1, 0, 1, 1, 1))),
+  every_level = with(list(fit = glm(ok ~ 0 + g + x, binomial, d)), list(
+    null_deviance = fit$null.deviance, chi2 = lrtest(glm(ok ~ 1, binomial, d), fit)$Chisq[2])),
+  # avg_slopes gives half of this, the slope of R's own predictions.
+  spline_slope = with(list(fit = glm(ok ~ ns(x, 3) * h + z, binomial, d, control = tight)), mean(
+    predict(fit, transform(d, x = x + 1e-5), "response") - predict(fit, transform(d, x = x - 1e-5), "response")) / 2e-5),
   # glm finds no start for this gamma model, and given one does not converge.
   gamma_with_offset = optim(c(20, 0), control = list(reltol = 1e-15), function(b) with(d, {
     mu <- b[1] + b[2] * x - z

@@ -200,10 +200,7 @@ def _moves(fit: "Regression", variable: Variable, can_turn: bool) -> tuple[str, 
 
 def _ends(fit: "Regression", variable: Variable, tail: float) -> tuple[float, float]:
     """Round values with about this share of the rows beyond each, or else the least and the greatest."""
-    weights = None if fit.rows.frequency.strides == (0,) else fit.rows.frequency
-    values = np.asarray(fit.rows.columns[variable.name])
-    quantiles = np.quantile(values, [tail, 1 - tail], method="inverted_cdf", weights=weights)
-    low, high = _rounded(fit, variable, quantiles)
+    low, high = _rounded(fit, variable, fit.rows.quantiles(variable.name, [tail, 1 - tail]))
     return (low, high) if low < high else (variable.low or 0, variable.high or 0)
 
 

@@ -38,9 +38,8 @@ def coded_terms(formula: Formula, factors: Mapping[Node, Factor]) -> tuple[Term,
 
 def width(term: Term) -> int:
     return math.prod(
-        len(factor.levels) - contrast if factor.levels else int(factor.constant or 1) if "poly" in kind else 1
+        len(factor.levels) - contrast if factor.levels else len(factor.degrees) or 1
         for factor, contrast in zip(term.factors, term.contrasts, strict=True)
-        for kind in [factor.transform or ""]
     )
 
 

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from mvreport.analysis.blocks import row_blocks
 from mvreport.analysis.columns import Floats
-from mvreport.analysis.regression.design import cross_product
+from mvreport.analysis.regression.design import gram
 from mvreport.analysis.regression.model import Rows
 from mvreport.errors import MvreportError, quoted
 
@@ -23,9 +22,7 @@ def heteroscedastic_meat(
         weights /= (1 - leverage) ** (1 if kind == "HC2" else 2)
     elif kind == "HC1":
         weights *= rows.count / (rows.count - matrix.shape[1])
-    return np.asarray(
-        sum(cross_product(matrix[block], weights[block]) for block in row_blocks(*matrix.shape))
-    )
+    return gram(matrix, weights)
 
 
 def clustered_meat(matrix: Floats, scores: Floats, rows: Rows) -> Floats:

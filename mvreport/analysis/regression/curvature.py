@@ -105,7 +105,8 @@ def _bases(fit: "Regression") -> Bases:
             factors.setdefault(term.variables[0], []).append(term.factors[0])
     bases = {}
     for name, own in factors.items():
-        if fit.variables[name].kind in ("number", "date"):
+        # A spline already bends, and its columns have no next power.
+        if fit.variables[name].kind in ("number", "date") and all(each.transform != "ns" for each in own):
             plain_first = sorted(own, key=lambda factor: factor.transform is not None)
             values = [column for factor in plain_first for column in numeric_values(factor, fit.rows.columns)]
             bases[name] = values[0], len(values)

@@ -1,6 +1,7 @@
 """What follows from a fit: other scales for its coefficients, and refits of its parts."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from mvreport.analysis.columns import find_name
 from mvreport.analysis.regression.coding import coded_terms
 from mvreport.analysis.regression.estimation import estimate
 from mvreport.analysis.regression.factors import numeric_values
+from mvreport.analysis.regression.model import Rows
 from mvreport.analysis.regression.terms import Coefficient, Part, Term
 from mvreport.analysis.regression.variables import moments
 from mvreport.errors import MvreportError, listed, quoted
@@ -18,6 +20,8 @@ from mvreport.text import loose
 
 if TYPE_CHECKING:
     from mvreport.analysis.regression.result import Regression
+
+FEWEST_LEVELS_TALLIED = 15  # with fewer, finding the rows that are alike takes longer than fitting them all
 
 
 def standardised(fit: "Regression") -> pd.DataFrame:
@@ -62,11 +66,38 @@ def _with_only(fit: "Regression", terms: list[Term]) -> "Regression":
     factors = {term.factors[0].expression: term.factors[0] for term in terms}
     intercept = fit.has_intercept or all(term.contrasts[0] for term in terms)
     formula = replace(fit.model.formula, terms=tuple((node,) for node in factors), intercept=intercept)
-    model = replace(fit.model, formula=formula, terms=coded_terms(formula, factors))
+    rows, names = fit.rows, terms[0].variables
+    if (
+        max(len(each.levels) for each in factors.values()) >= FEWEST_LEVELS_TALLIED
+        and not fit.distribution.linear
+    ):
+        rows = _tallied(rows, names)
+    model = replace(fit.model, formula=formula, terms=coded_terms(formula, factors), rows=rows)
     settings = replace(fit.settings, firth=fit.firth, ci="profile" if fit.ci == "profile" else "wald")
     family = replace(fit.distribution, theta=math.inf) if fit.estimates_theta else fit.distribution
+    # What all the columns together do not separate, a few of them cannot.
+    found = estimate(model, settings, family, may_separate=bool(fit.separation) or not fit.has_intercept)
+    return replace(fit, model=model, settings=settings, source=None, **vars(found))
+
+
+def _tallied(rows: Rows, names: Sequence[str]) -> Rows:
+    """One of each set of rows that are alike to a model of these columns, with their total frequency."""
+    arrays = {name: getattr(rows, name) for name in ("y", "trials", "offset", "clusters")}
+    arrays = {name: values for name, values in arrays.items() if values is not None}
+    own_weights = rows.weights / rows.frequency
+    keys = pd.DataFrame(dict(enumerate([own_weights, *arrays.values(), *map(rows.columns.get, names)])))
+    sets = keys.groupby(list(keys), sort=False, observed=True).ngroup().to_numpy()
+    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(sets), prepend=-1))
+    frequency = np.bincount(sets, rows.frequency).astype(float)
+    used = np.zeros_like(rows.used)
+    used[np.flatnonzero(rows.used)[firsts]] = True
     return replace(
-        fit, model=model, settings=settings, source=None, **vars(estimate(model, settings, family))
+        rows,
+        **{name: values[firsts] for name, values in arrays.items()},
+        weights=own_weights[firsts] * frequency,
+        frequency=frequency,
+        columns={name: rows.columns[name][firsts] for name in names},
+        used=used,
     )
 
 

@@ -7,6 +7,7 @@ from scipy import linalg
 
 from mvreport.analysis.blocks import row_blocks
 from mvreport.analysis.columns import Floats, Mask
+from mvreport.analysis.regression.constants import is_everywhere
 
 ALIAS_TOLERANCE = 1e-7  # R's, though measured after centring
 ROUNDING = 4 * np.finfo(float).eps
@@ -44,15 +45,20 @@ class Design:
 
 
 def cross_product(block: Floats, weights: Floats) -> Floats:
-    unweighted = weights.strides == (0,) and weights[0] == 1
-    scaled = block if unweighted else block * np.sqrt(weights)[:, None]
+    scaled = block if is_everywhere(weights, 1) else block * np.sqrt(weights)[:, None]
     return scaled.T @ scaled
+
+
+def gram(matrix: Floats, weights: Floats) -> Floats:
+    return np.asarray(sum(cross_product(matrix[rows], weights[rows]) for rows in row_blocks(*matrix.shape)))
 
 
 def whitener(information: Floats) -> Floats:
     """The upper triangular W for which W′ × information × W is the identity."""
-    inverse, _ = linalg.lapack.dtrtri(np.linalg.cholesky(information), lower=True)
-    return np.asarray(inverse.T)
+    triangle, failure = linalg.lapack.dpotrf(information)
+    if failure:
+        raise np.linalg.LinAlgError
+    return np.asarray(linalg.lapack.dtrtri(triangle, overwrite_c=True)[0])
 
 
 def condition(matrix: Floats, weights: Floats, intercept: bool) -> Design:
@@ -61,24 +67,24 @@ def condition(matrix: Floats, weights: Floats, intercept: bool) -> Design:
     # Any value near the middle of a column serves, so a sample's mean does.
     centre = matrix[:: 1 + rows // 1024].mean(axis=0) * intercept
     centre[:intercept] = 0
-    gram = np.zeros((size, size))
+    products = np.zeros((size, size))
     with np.errstate(all="ignore"):
         for block in row_blocks(rows, size):
             matrix[block] -= centre
-            gram += cross_product(matrix[block], weights[block])
+            products += cross_product(matrix[block], weights[block])
         shifts = np.abs(centre) * np.sqrt(weights.sum())
-        if _is_well_conditioned(gram, shifts):
+        if _is_well_conditioned(products, shifts):
             return Design(matrix, centre, np.eye(size), np.ones(size, dtype=bool), np.zeros((size, 0)))
     return _orthogonalised(matrix, weights, centre, shifts)
 
 
-def _is_well_conditioned(gram: Floats, shifts: Floats) -> bool:
+def _is_well_conditioned(products: Floats, shifts: Floats) -> bool:
     try:
-        variances = (whitener(gram) ** 2).sum(axis=1)
+        variances = (whitener(products) ** 2).sum(axis=1)
     except np.linalg.LinAlgError:
         return False
-    in_range = np.abs(np.log10(np.diag(gram))) < 100
-    return bool((in_range & (variances * (np.diag(gram) + (1e-10 * shifts) ** 2) < MOST_INFLATION)).all())
+    in_range = np.abs(np.log10(np.diag(products))) < 100
+    return bool((in_range & (variances * (np.diag(products) + (1e-10 * shifts) ** 2) < MOST_INFLATION)).all())
 
 
 def _orthogonalised(matrix: Floats, weights: Floats, centre: Floats, shifts: Floats) -> Design:
@@ -134,11 +140,16 @@ def _without_aliases(triangle: Floats, lengths: Floats, uncentred: Floats) -> tu
     return estimable, combinations[np.ix_(estimable, ~estimable)], kept[:at, :at]
 
 
+def regressed(columns: Floats, matrix: Floats) -> Floats:
+    """The coefficients that give `columns` from a design's `matrix`."""
+    return np.asarray(np.linalg.solve(matrix.T @ matrix, matrix.T @ columns))
+
+
 def is_spanned(columns: Floats, basis: Floats) -> bool:
     """Whether each of `columns` is a combination of those of `basis`."""
-    gram = basis.T @ basis
-    unit = 1 / np.sqrt(np.maximum(np.diag(gram), np.finfo(float).tiny))
-    inverse = unit[:, None] * linalg.pinvh(unit[:, None] * gram * unit, rtol=1e-15) * unit
+    products = basis.T @ basis
+    unit = 1 / np.sqrt(np.maximum(np.diag(products), np.finfo(float).tiny))
+    inverse = unit[:, None] * linalg.pinvh(unit[:, None] * products * unit, rtol=1e-15) * unit
     shares = inverse @ (basis.T @ columns)
     for _ in range(2):  # the second round removes the rounding error of the first
         left_over, correction = np.zeros(columns.shape[1]), np.zeros(shares.shape)

@@ -10,10 +10,12 @@ from mvreport.analysis.regression.design import Design, condition
 from mvreport.analysis.regression.family import Family
 from mvreport.analysis.regression.likelihood import FirthLikelihood, Likelihood, Solution
 from mvreport.analysis.regression.model import Model
+from mvreport.analysis.regression.profiling import Surface
 from mvreport.analysis.regression.separation import diverging, separated_rows
 from mvreport.analysis.regression.settings import Settings
-from mvreport.analysis.regression.solver import maximise, starting_point, with_estimated_theta
+from mvreport.analysis.regression.solver import maximise, starting_point
 from mvreport.analysis.regression.terms import INTERCEPT, Alias, Term
+from mvreport.analysis.regression.theta import with_estimated_theta
 from mvreport.errors import MvreportError, listed, quoted
 from mvreport.reading.memory import available
 
@@ -30,11 +32,11 @@ class Estimation:
     separation: tuple[str, ...] = ()
 
 
-def estimate(model: Model, settings: Settings, family: Family) -> Estimation:
+def estimate(model: Model, settings: Settings, family: Family, may_separate: bool = True) -> Estimation:
     design, likelihood = _set_up(model, family)
     start = starting_point(likelihood, model.intercept)
     solution = maximise(likelihood, start)
-    separated = separated_rows(likelihood, solution)
+    separated = separated_rows(likelihood, solution) if may_separate else np.zeros(0, dtype=bool)
     separation = _separating_terms(model, design, likelihood, separated) if separated.any() else ()
     if separation and (family.link != "logit" or settings.firth is False or settings.robust):
         raise _no_finite_estimate(model, settings, separation, int(separated.sum()))
@@ -43,6 +45,7 @@ def estimate(model: Model, settings: Settings, family: Family) -> Estimation:
             likelihood.matrix, likelihood.y, likelihood.weights, likelihood.offset, family
         )
         solution = maximise(likelihood, start if separation else solution.estimate, most_steps=1000)
+        solution = Surface(likelihood, solution).summit()
     elif family.name == "negative_binomial" and np.isinf(family.theta):
         likelihood, solution = with_estimated_theta(likelihood, solution)
     if not solution.converged or _is_on_the_edge(likelihood, solution):

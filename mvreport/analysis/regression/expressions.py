@@ -35,7 +35,8 @@ PAIRWISE: dict[str, Callable[[Any, Any], Any]] = {
     "pmin": lambda x, y: np.where(y.real < x.real, y, x),
     "pmax": lambda x, y: np.where(y.real > x.real, y, x),
 }
-SHAPES = ("factor", "poly", "scale")
+BASES = ("poly", "ns", "scale")
+SHAPES = ("factor", *BASES)
 """Functions that learn levels or constants from the data, and so stand only outermost."""
 _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
@@ -80,6 +81,11 @@ def evaluate(node: Node, columns: Columns) -> Column:
         match node.operator, values:
             case "number", _:
                 return np.array([float(node.value)])
+            case "text", _:
+                raise MvreportError(
+                    f"Text such as {node.written()} can only follow ==, != or %in%. For any other condition, "
+                    "compute a column of the table first."
+                )
             case "-" | "+", [only]:
                 return -only if node.operator == "-" else only
             case sign, _ if sign in _ARITHMETIC:
@@ -118,7 +124,7 @@ def options(call: Node, names: tuple[str, ...]) -> dict[str, Node]:
         keyword = argument.operator == "="
         name = argument.arguments[0].value if keyword else "".join(names[at : at + 1])
         if name not in names or name in found:
-            allowed = f"one variable, then {' and '.join(names)}"
+            allowed = f"one variable, then {', '.join(names)}"
             raise MvreportError(f"{call.value}() takes {allowed}, not {quoted(argument.written())}.")
         found[name] = argument.arguments[1] if keyword else argument
     return found

@@ -1,7 +1,6 @@
 """Learning a factor's levels or constants from the data, and computing its values for any rows."""
 
 from collections.abc import Mapping
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,9 @@ from numpy.typing import NDArray
 
 from mvreport.analysis.columns import Floats, Mask, floats, is_date, is_number
 from mvreport.analysis.levels import encode, find_level, level_name
+from mvreport.analysis.regression.bases import Powers, learn_basis
 from mvreport.analysis.regression.expressions import (
+    BASES,
     SHAPES,
     Column,
     Columns,
@@ -26,7 +27,6 @@ from mvreport.errors import MvreportError, listed, quoted
 
 # More levels without rows than this are what is left of a filtered table, not something to list.
 MOST_EMPTY_LEVELS = 20
-HIGHEST_DEGREE = 20
 
 
 def as_column(column: pd.Series, labelled: bool = False) -> Column:
@@ -39,6 +39,8 @@ def as_column(column: pd.Series, labelled: bool = False) -> Column:
         )
         return floats(since.dt.total_seconds()) / 86_400
     codes, levels = encode(column)
+    if is_date(column):
+        levels = [level.removesuffix(" 00:00:00") for level in levels]
     labels = pd.Categorical.from_codes(codes, pd.Index(levels, dtype=object), validate=False)
     if isinstance(column.dtype, pd.CategoricalDtype):
         return labels.set_categories(list(dict.fromkeys(map(level_name, column.dtype.categories))))
@@ -46,7 +48,7 @@ def as_column(column: pd.Series, labelled: bool = False) -> Column:
 
 
 def subject(node: Node) -> Node:
-    """What `factor`, `poly` or `scale` is applied to; else the expression itself."""
+    """What `factor`, `poly`, `ns` or `scale` is applied to; else the expression itself."""
     return bare(node).arguments[0] if bare(node).calls(*SHAPES) else node
 
 
@@ -69,11 +71,12 @@ def transform_of(node: Node) -> tuple[str | None, float | None]:
 def learn(
     node: Node, columns: Columns, used: Mask, frequency: Floats, references: Mapping[str, object]
 ) -> Factor:
-    """As in R, `poly` and `scale` learn from every row with a value, used or not."""
+    """As in R, `poly`, `ns` and `scale` learn from every row with a value, used or not."""
     transform, constant = transform_of(node)
     values = evaluate(subject(node), columns)
-    if transform in ("poly", "scale"):
-        return _polynomial(node, numbers(subject(node), columns), frequency)
+    if bare(node).calls(*BASES):
+        basis = learn_basis(bare(node), numbers(subject(node), columns), frequency)
+        return Factor(node, "raw_poly" if isinstance(basis, Powers) else transform, basis=basis)
     if transform not in ("factor", "condition") and not isinstance(values, pd.Categorical):
         return Factor(node, transform, constant)
     labels = as_labels(values)
@@ -95,7 +98,14 @@ def learn(
 
 def _written_reference(node: Node) -> str | None:
     """The level in R's `relevel(x, ref = "b")` or statsmodels' `C(x, Treatment("b"))`."""
-    given = options(node, ("ref",)) if node.calls("factor") else {}
+    if not node.calls("factor"):
+        return None
+    if any(each.calls("c") for argument in node.arguments[1:] for each in argument.walk()):
+        raise MvreportError(
+            f"{quoted(node.written())} lists levels, which a formula cannot. Name the reference level alone, "
+            'as in relevel(x, ref = "b").'
+        )
+    given = options(node, ("ref",))
     return list(given["ref"].walk())[-1].value if given else None
 
 
@@ -107,52 +117,11 @@ def as_labels(values: Column) -> pd.Categorical:
     return as_column(pd.Series(values.real), labelled=True)
 
 
-def _polynomial(node: Node, x: Floats, frequency: Floats) -> Factor:
-    call = bare(node)
-    given = options(call, ("degree", "raw") if call.value == "poly" else ("center", "scale"))
-    if any(each.operator != "number" for each in given.values()):
-        raise MvreportError(f"The options in {quoted(call.written())} must be numbers, TRUE or FALSE.")
-    settings = {name: float(each.value) for name, each in given.items()}
-    degree = settings.get("degree", 1)
-    if degree not in range(1, HIGHEST_DEGREE + 1):
-        raise MvreportError(f"The degree in {quoted(call.written())} must be from 1 to {HIGHEST_DEGREE}.")
-    if settings.get("raw"):
-        return Factor(node, "raw_poly", degree)
-    known = np.isfinite(x) & (frequency > 0)
-    x, weights = x[known], frequency[known]
-    if len(pd.unique(x)) <= degree:
-        raise MvreportError(f"{quoted(call.written())} needs more than {degree:g} distinct values.")
-    if call.value == "scale":
-        if not set(settings.values()) <= {0, 1}:
-            raise MvreportError(f"The options in {quoted(call.written())} must be TRUE or FALSE.")
-        centre = float(np.average(x, weights=weights)) * settings.get("center", 1)
-        spread = float(np.sqrt(weights @ (x - centre) ** 2 / (weights.sum() - 1)))
-        return Factor(node, "scale", recurrence=((centre, spread if settings.get("scale", 1) else 1.0),))
-    # The three-term recurrence of orthonormal polynomials. Its first pair holds the constant's norm.
-    recurrence = [(0.0, float(np.sqrt(weights.sum())))]
-    for _ in range(int(degree)):
-        centre = float(weights @ (x * _orthonormal(x, recurrence)[-1] ** 2))
-        unscaled = _orthonormal(x, [*recurrence, (centre, 1.0)])[-1]
-        recurrence.append((centre, float(np.sqrt(weights @ unscaled**2))))
-    return Factor(node, "poly", degree, recurrence=tuple(recurrence))
-
-
-def _orthonormal(x: NDArray[Any], recurrence: list[tuple[float, float]]) -> list[NDArray[Any]]:
-    columns = [np.zeros(1), np.full(1, 1 / recurrence[0][1])]
-    for (_, last_norm), (centre, norm) in pairwise(recurrence):
-        columns.append(((x - centre) * columns[-1] - last_norm * columns[-2]) / norm)
-    return columns[1:]
-
-
 def numeric_values(factor: Factor, columns: Columns) -> list[NDArray[Any]]:
     """A numeric factor's columns."""
     x = numbers(subject(factor.expression), columns)
     with np.errstate(all="ignore"):
-        if factor.transform == "poly":
-            return _orthonormal(x, list(factor.recurrence))[1:]
-        if factor.transform == "raw_poly":
-            return [x ** (degree + 1) for degree in range(int(factor.constant or 1))]
-        return [(x - centre) / spread for centre, spread in factor.recurrence] or [x]
+        return factor.basis(x) if factor.basis else [x]
 
 
 def level_codes(factor: Factor, columns: Columns) -> NDArray[np.intp]:

@@ -111,7 +111,8 @@ class Family:
         return self.slope(eta) * self._slope_over_variance(eta, mu)
 
     def _slope_over_variance(self, eta: Floats, mu: Floats) -> Floats:
-        return self.slope(eta) / mu / self._variance_over_mean(mu)
+        relative_slope = 1 if self.link == "log" else self.slope(eta) / mu
+        return relative_slope / self._variance_over_mean(mu)
 
     def _variance_over_mean(self, mu: Floats) -> Floats:
         """The variance of a count or a gamma is used as two factors, since an outlier's can overflow."""
@@ -147,11 +148,17 @@ class Family:
             half = (y - mu) ** 2 / 2
         elif self.name == "gamma":
             half = (y - mu) / mu - np.log(y / mu)
-        elif math.isinf(self.theta):
-            half = special.rel_entr(y, mu) + (mu - y)
         else:
-            half = special.rel_entr(y, mu) + (y + self.theta) * np.log1p((mu - y) / (y + self.theta))
+            half = self._count_loss(y, eta, mu)
         return np.where(eta > 0, half, np.nan) if self.bounded else np.asarray(half)
+
+    def _count_loss(self, y: Floats, eta: Floats, mu: Floats) -> Floats:
+        # A large dispersion puts a profile limit where the mean rounds to zero, but its logarithm does not.
+        beyond = y * np.maximum(-LARGEST_EXPONENT - eta, 0)
+        entropy = special.rel_entr(y, np.maximum(mu, math.exp(-LARGEST_EXPONENT))) + beyond
+        if math.isinf(self.theta):
+            return np.asarray(entropy + (mu - y))
+        return np.asarray(entropy + (y + self.theta) * np.log1p((mu - y) / (y + self.theta)))
 
     def unit_deviance(self, y: Floats, eta: Floats, mu: Floats) -> Floats:
         entropy = special.entr(y) + special.entr(1 - y) if self.name == "binomial" else 0

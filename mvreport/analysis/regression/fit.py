@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from mvreport.analysis.blocks import row_blocks
 from mvreport.analysis.columns import Floats, find_name
 from mvreport.analysis.regression.covariance import clustered_meat, heteroscedastic_meat
 from mvreport.analysis.regression.design import ROUNDING, Design, whitener
 from mvreport.analysis.regression.estimation import aliases
 from mvreport.analysis.regression.family import Family
-from mvreport.analysis.regression.likelihood import FirthLikelihood, Likelihood, Solution, squared_lengths
+from mvreport.analysis.regression.likelihood import FirthLikelihood, Likelihood, Solution, whitened_lengths
 from mvreport.analysis.regression.model import Model, Rows
 from mvreport.analysis.regression.profiling import Surface
 from mvreport.analysis.regression.settings import Settings
@@ -24,6 +23,7 @@ from mvreport.errors import MvreportError
 # Past these, profiling takes minutes. It grows as rows × coefficients², and cubed under Firth's penalty.
 MOST_PROFILE_WORK = 1e11
 MOST_FIRTH_PROFILE_WORK = 5e9
+FIRTH_ROWS_PER_COEFFICIENT = 50  # with fewer, the limits take more steps and so no less time
 
 
 @dataclass(frozen=True)
@@ -121,9 +121,8 @@ class Fit:
     def profile_too_costly(self) -> bool:
         """Whether the default intervals are Wald's only because the model is so large."""
         rows, size = self.design.matrix.shape
-        costly = (
-            rows * size**3 > MOST_FIRTH_PROFILE_WORK if self.firth else rows * size**2 > MOST_PROFILE_WORK
-        )
+        firth_work = size**3 * (rows + FIRTH_ROWS_PER_COEFFICIENT * size)
+        costly = firth_work > MOST_FIRTH_PROFILE_WORK if self.firth else rows * size**2 > MOST_PROFILE_WORK
         return costly and self.settings.ci is None and not self.se and not self.distribution.linear
 
     @property
@@ -195,9 +194,7 @@ class Fit:
 
     @cached_property
     def leverage(self) -> Floats:
-        root = whitener(self.unpenalised.information)
-        blocks = row_blocks(*self.design.matrix.shape)
-        lengths = np.concatenate([squared_lengths(self.design.matrix[rows] @ root) for rows in blocks])
+        lengths = whitened_lengths(self.design.matrix, whitener(self.unpenalised.information))
         return np.asarray(lengths * self.working_weights / self.rows.frequency)
 
     # Uncertainty

@@ -16,6 +16,12 @@ from mvreport.text import loose
 MOST_COEFFICIENTS = 2_000
 _SYNONYMS = {"C": "factor", "as.factor": "factor", "relevel": "factor", "ln": "log", "standardize": "scale"}
 _CALLABLE = (*SHAPES, "offset", *FUNCTIONS, *PAIRWISE)
+_INSTEAD = {
+    **dict.fromkeys(("bs", "cr", "rcs", "s"), "For a smooth curve, write ns(x, 3)."),
+    "cut": "For a threshold write I(x > 3), and for a smooth curve ns(x, 3). Make bands a column first.",
+    "ifelse": "For two groups, write the condition alone: I(x > 3).",
+    "mean": "To centre a predictor, write scale(x, scale = FALSE).",
+}
 _TRUTHS = {"TRUE": "1", "True": "1", "T": "1", "FALSE": "0", "False": "0", "F": "0"}
 
 Product = frozenset[Node]
@@ -107,9 +113,9 @@ def _resolved(node: Node, columns: pd.Index) -> Node:
             # A header such as "Weight (kg)" reads like a call.
             if any(loose(name) == loose(node.written()) for name in columns):
                 return Node("column", value=find_name(node.written(), columns))
+            remedy = f"Compute it as a column of the table first, or use {', '.join(_CALLABLE)}."
             raise MvreportError(
-                f"A formula has no function {quoted(node.value)}. Compute it as a column of the table first, "
-                f"or use {', '.join(_CALLABLE)}."
+                f"A formula has no function {quoted(node.value)}. {_INSTEAD.get(function, remedy)}"
             )
         node = replace(node, value=function)
     arguments = tuple(_resolved(each, columns) for each in node.arguments)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from mvreport.analysis.columns import Floats, Mask
 from mvreport.analysis.regression.coding import design_columns
-from mvreport.analysis.regression.design import is_spanned
+from mvreport.analysis.regression.design import is_spanned, regressed
 from mvreport.analysis.regression.family import LINK_CLASSES, Family
 from mvreport.analysis.regression.fit import Imported
 from mvreport.analysis.regression.fitting import fit_model
@@ -53,10 +53,8 @@ def from_statsmodels(result: Any, *, level: float = 0.95, ci: str | None = None)
     )
     fit = fit_model(replace(model, origin=table.origin(model)), settings, family, Imported(result, foreign))
 
-    matrix = fit.design.matrix
-    to_working = np.linalg.solve(matrix.T @ matrix, matrix.T @ theirs.exog[fit.rows.used])
-    to_whitened = np.linalg.solve(fit.root, to_working)
-    gap = to_whitened @ np.asarray(result.params) - np.linalg.solve(fit.root, fit.solution.estimate)
+    to_whitened = np.linalg.solve(fit.root, regressed(theirs.exog[fit.rows.used], fit.design.matrix))
+    gap = to_whitened @ np.asarray(result.params) - fit.surface.optimum
     if not fit.exact_fit and not np.abs(gap).max() < FURTHEST * math.sqrt(fit.dispersion):
         raise MvreportError(
             "These estimates are not the maximum of the likelihood: the fit is penalised, constrained or "
@@ -80,14 +78,17 @@ def _family_of(result: Any) -> Family:
     if result.model.exog is None:
         raise MvreportError("This result no longer holds its data. Do not call remove_data() on it.")
     if kind in _MODELS:
-        return Family(*_MODELS[kind])
-    family = result.model.family
-    name = re.sub("(?<=.)(?=[A-Z])", "_", type(family).__name__).lower()
-    links = {each.lower(): link for link, each in LINK_CLASSES.items()}
-    link = type(family.link).__name__.lower().replace("_", "")
-    if name == "poisson" and result.scale != 1:
+        name, link = _MODELS[kind]
+    else:
+        family = result.model.family
+        name = re.sub("(?<=.)(?=[A-Z])", "_", type(family).__name__).lower()
+        link = type(family.link).__name__.lower().replace("_", "")
+        link = {each.lower(): ours for ours, each in LINK_CLASSES.items()}.get(link, link)
+    # Amounts under robust errors, as in a gravity model of trade, rest on the quasi-likelihood too.
+    amounts = result.cov_type != "nonrobust" and (result.model.endog % 1).any()
+    if name == "poisson" and (amounts or result.scale != 1):
         name = "quasi_poisson"
-    return Family(name, links.get(link, link), 1 / family.alpha if name == "negative_binomial" else math.inf)
+    return Family(name, link, 1 / family.alpha if name == "negative_binomial" else math.inf)
 
 
 class _Table:

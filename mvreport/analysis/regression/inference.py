@@ -28,11 +28,20 @@ def wald_table(
     return pd.DataFrame({**columns, "ci_low": estimate - margin, "ci_high": estimate + margin}, index=index)
 
 
+def estimate_table(
+    fit: "Regression", estimate: Floats, gradients: Floats, index: Sequence[str]
+) -> pd.DataFrame:
+    """Wald's table for quantities with these gradients in the working coefficients."""
+    if fit.exact_fit:  # where a true zero is left as rounding error
+        sizes = np.linalg.norm(fit.surface.optimum) * np.hypot.reduce(gradients @ fit.root, axis=1, initial=0)
+        estimate = np.where(np.abs(estimate) < 1e-14 * sizes, 0, estimate)
+    return wald_table(estimate, fit.std_errors(gradients), fit.level, fit.wald_df, index)
+
+
 def coefficient_table(fit: "Regression") -> pd.DataFrame:
     contrasts, labels = fit.design.to_coefficients, np.array(list(fit.coefficient_info), dtype=object)
-    estimate = contrasts @ fit.solution.estimate
-    table = wald_table(
-        estimate, fit.std_errors(contrasts), fit.level, fit.wald_df, list(labels[fit.design.estimable])
+    table = estimate_table(
+        fit, contrasts @ fit.solution.estimate, contrasts, list(labels[fit.design.estimable])
     )
     if fit.ci == "profile" and not fit.exact_fit:
         rise = critical_value(fit.level, np.inf) ** 2 * fit.dispersion
@@ -79,7 +88,7 @@ def chi_squares(fit: "Regression", constraints: Sequence[Floats]) -> Floats:
 
 def _wald_chi_square(fit: "Regression", contrasts: Floats) -> float:
     basis = linalg.qr((contrasts @ fit.root).T, mode="economic")[0]
-    values = linalg.solve_triangular(fit.root, fit.solution.estimate) @ basis
+    values = fit.surface.optimum @ basis
     variances, axes = linalg.eigh(basis.T @ fit.spread @ basis)
     # With fewer clusters than contrasts the covariance is singular, and no test exists.
     if variances.min() <= 1e-10 * variances.max():

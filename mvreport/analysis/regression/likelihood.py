@@ -5,10 +5,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy import linalg, special
 
 from mvreport.analysis.blocks import row_blocks
 from mvreport.analysis.columns import Floats
-from mvreport.analysis.regression.design import cross_product, whitener
+from mvreport.analysis.regression.constants import everywhere as everywhere
+from mvreport.analysis.regression.constants import is_everywhere
+from mvreport.analysis.regression.design import cross_product, gram, whitener
 from mvreport.analysis.regression.family import Family
 
 TEMPORARIES = 6  # arrays alive at once for each linear predictor, which must share the cache
@@ -40,19 +43,17 @@ class Likelihood:
 
     @cached_property
     def _constant_information(self) -> Floats:
-        return np.asarray(
-            sum(cross_product(self.matrix[rows], self.weights[rows]) for rows in self._blocks())
-        )
+        return gram(self.matrix, self.weights)
 
     def _sums(self, rows: slice, estimates: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         """The deviance and score of these rows, and their η and mean. Each row of `estimates` is a model."""
         block, y, weights = self.matrix[rows], self.y[rows], self.weights[rows]
         eta = estimates @ block.T
-        if not _is_all(self.offset, 0):
+        if not is_everywhere(self.offset, 0):
             eta += self.offset[rows]
         mu = self.family.mean(eta)
         loss, score = self.family.loss(y, eta, mu), self.family.score(y, eta, mu)
-        if not _is_all(weights, 1):
+        if not is_everywhere(weights, 1):
             loss *= weights
             score *= weights
         return 2 * loss.sum(axis=-1), score @ block, eta, mu
@@ -86,6 +87,9 @@ class Likelihood:
     def linear_predictor(self, estimate: Floats) -> Floats:
         return self.matrix @ estimate + self.offset
 
+    def constant_only(self) -> "Likelihood":
+        return replace(self, matrix=everywhere(1, len(self.y))[:, None])
+
     def thinned(self, step: int) -> "Likelihood":
         y, weights, offset = (
             np.ascontiguousarray(each[::step]) for each in (self.y, self.weights, self.offset)
@@ -101,34 +105,41 @@ class FirthLikelihood(Likelihood):
     @np.errstate(all="ignore")
     def evaluate(self, estimate: Floats, observed: bool = False) -> Solution:
         plain = super().evaluate(estimate)
-        try:
-            root = whitener(plain.information)
-        except np.linalg.LinAlgError:
-            return replace(plain, deviance=np.inf)
-        score, information = plain.score, plain.information
-        for rows in self._blocks():
-            block = self.matrix[rows]
-            mu = self.family.mean(block @ estimate + self.offset[rows])
-            variance = self.family.variance(mu)
-            leverage = self.weights[rows] * variance * squared_lengths(block @ root)
-            score += (leverage * (0.5 - mu)) @ block
-            information += cross_product(block, leverage * variance)
-        return Solution(estimate, plain.deviance + 2 * float(np.log(np.diag(root)).sum()), score, information)
+        penalty, pull, added_weights = self._penalty(estimate)
+        information = plain.information + gram(self.matrix, added_weights)
+        return Solution(estimate, plain.deviance + penalty, plain.score + pull, information)
 
+    @np.errstate(all="ignore")
     def evaluate_many(self, estimates: Floats) -> tuple[Floats, Floats]:
-        """Each model has its own penalty, so they cannot share a pass."""
-        pairs = [(each.deviance, each.score) for each in map(self.evaluate, estimates)]
-        return np.array([deviance for deviance, _ in pairs]), np.array([score for _, score in pairs])
+        deviances, scores = super().evaluate_many(estimates)
+        for at, estimate in enumerate(estimates):
+            penalty, pull, _ = self._penalty(estimate)
+            deviances[at] += penalty
+            scores[at] += pull
+        return deviances, scores
+
+    def _penalty(self, estimate: Floats) -> tuple[float, Floats, Floats]:
+        """What the prior adds to the deviance, to the score, and to each row's weight."""
+        eta = self.linear_predictor(estimate)
+        mu = special.expit(eta)
+        variance = mu * special.expit(-eta)
+        try:
+            root = whitener(gram(self.matrix, self.weights * variance))
+        except np.linalg.LinAlgError:
+            return np.inf, np.zeros(len(estimate)), variance
+        leverage = self.weights * variance * whitened_lengths(self.matrix, root)
+        return (
+            2 * float(np.log(root.diagonal()).sum()),
+            (leverage * (0.5 - mu)) @ self.matrix,
+            leverage * variance,
+        )
+
+
+def whitened_lengths(matrix: Floats, root: Floats) -> Floats:
+    """The squared length of each row of `matrix` × `root`, which is upper triangular."""
+    blocks = (linalg.blas.dtrmm(1, root, matrix[rows], side=1) for rows in row_blocks(*matrix.shape))
+    return np.concatenate([squared_lengths(block) for block in blocks])
 
 
 def squared_lengths(rows: Floats) -> Floats:
     return np.asarray(np.einsum("ij,ij->i", rows, rows))
-
-
-def everywhere(value: float, rows: int) -> Floats:
-    """A constant column that takes no memory, and that sums can recognise and skip."""
-    return np.broadcast_to(float(value), rows)
-
-
-def _is_all(column: Floats, value: float) -> bool:
-    return column.strides == (0,) and bool(column[0] == value)

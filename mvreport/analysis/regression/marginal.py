@@ -10,8 +10,9 @@ import pandas as pd
 
 from mvreport.analysis.columns import Floats
 from mvreport.analysis.regression.coding import TermValues
-from mvreport.analysis.regression.expressions import Columns
-from mvreport.analysis.regression.inference import wald_table
+from mvreport.analysis.regression.expressions import Column, Columns
+from mvreport.analysis.regression.inference import estimate_table
+from mvreport.analysis.regression.model import offset_of
 from mvreport.analysis.regression.prediction import empty_combinations, setting
 from mvreport.analysis.regression.terms import Factor, Term, Variable, level_label
 
@@ -53,9 +54,8 @@ def marginal_effects(fit: "Regression") -> pd.DataFrame:
         found = [row for name in wanted for row in averages.effects(fit.variables[name])]
         table = np.reshape(found, (-1, 1 + len(fit.solution.estimate)))
         table[~np.isfinite(table).all(axis=1)] = np.nan
-    errors = fit.std_errors(table[:, 1:])
     labels = pd.Index(list(fit.marginal_info), name="term")
-    return wald_table(table[:, 0], errors, fit.level, fit.wald_df, labels)
+    return estimate_table(fit, table[:, 0], table[:, 1:], labels)
 
 
 class _Averages:
@@ -64,6 +64,7 @@ class _Averages:
     def __init__(self, fit: "Regression") -> None:
         self.fit, self.family = fit, fit.distribution
         self.shares = fit.rows.frequency / fit.rows.count
+        self.in_offset = {*fit.model.formula.offset_columns, fit.outcome.exposure}
         self.to_coefficients = fit.design.to_coefficients
         self.coefficients = np.zeros(len(fit.design.estimable))
         self.coefficients[fit.design.estimable] = self.to_coefficients @ fit.solution.estimate
@@ -105,7 +106,11 @@ class _Averages:
         return self._weighted_bends @ self.fit.design.matrix
 
     def _slope(self, variable: Variable, own: Sequence[tuple[Term, slice]]) -> Floats:
-        through_terms, change = np.zeros(len(self.coefficients)), np.zeros(1)
+        through_terms, change, value = np.zeros(len(self.coefficients)), np.zeros(1), 0.0
+        if variable.name in self.in_offset:
+            step = _complex_step(variable)
+            change = self._offset(variable, self.fit.rows.columns[variable.name] + 1j * step).imag / step
+            value = float(self._weighted_slopes @ change)
         for term, span in own:
             derivative = _derivative(term, variable, self.fit.rows.columns)
             through_terms[span] = derivative.totals(self._weighted_slopes)
@@ -114,7 +119,7 @@ class _Averages:
         through_rows = (
             change * self._bend_totals if len(change) == 1 else (change * self._weighted_bends) @ matrix
         )
-        return self._row(float(through_terms @ self.coefficients), through_rows, through_terms)
+        return self._row(value + float(through_terms @ self.coefficients), through_rows, through_terms)
 
     def _means(self, variable: Variable, own: Sequence[tuple[Term, slice]]) -> Iterator[Floats]:
         """The mean prediction with every row set to each level in turn."""
@@ -131,6 +136,8 @@ class _Averages:
                 changed = {**columns, variable.name: setting(fit, variable.name, [level])}
                 values = [TermValues.of(term, changed) for term, _ in own]
                 eta = rest + self._contribution(values, spans)
+                if variable.name in self.in_offset:
+                    eta += self._offset(variable, changed[variable.name]) - fit.rows.offset
                 means[at], slopes[at] = (
                     self.shares @ self.family.mean(eta),
                     self.shares * self.family.slope(eta),
@@ -139,10 +146,19 @@ class _Averages:
                     through_terms[at, span] = new.totals(slopes[at]) - old.totals(slopes[at])
             yield from map(self._row, means, slopes @ fit.design.matrix, through_terms)
 
+    def _offset(self, variable: Variable, values: Column) -> Floats:
+        fit = self.fit
+        columns = {**fit.rows.columns, variable.name: values}
+        return offset_of(fit.model.formula, fit.outcome.exposure, columns, len(self.shares))
+
     def _contribution(self, values: Sequence[TermValues], spans: Sequence[slice]) -> Floats:
         return np.asarray(
             sum(each.times(self.coefficients[span]) for each, span in zip(values, spans, strict=True))
         )
+
+
+def _complex_step(variable: Variable) -> float:
+    return 1e-30 * (variable.sd or 1)
 
 
 def _derivative(term: Term, variable: Variable, columns: Columns) -> TermValues:
@@ -151,7 +167,7 @@ def _derivative(term: Term, variable: Variable, columns: Columns) -> TermValues:
     x = np.asarray(columns[variable.name])
     if len(factors) == 1 and factors[0].transform is None:
         return TermValues.of(term, {**columns, variable.name: np.ones(1)})
-    step = 1e-30 * (variable.sd or 1)
+    step = _complex_step(variable)
     moved, plain = (TermValues.of(term, {**columns, variable.name: each}) for each in (x + 1j * step, x))
     # Where the step shows in the real part, as for sqrt(0), the slope is infinite.
     slopes = [

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mvreport.analysis.columns import Floats, Mask, complete_rows, find_name, row_labels
+from mvreport.analysis.columns import Floats, Mask, complete_rows, find_name, is_date, row_labels
 from mvreport.analysis.regression.coding import coded_terms, coefficients_of, spans
+from mvreport.analysis.regression.constants import everywhere, is_everywhere
 from mvreport.analysis.regression.expressions import Columns, bare, numbers
 from mvreport.analysis.regression.factors import as_column, learn, numeric_values, subject, transform_of
 from mvreport.analysis.regression.formula import Formula, read_formula
-from mvreport.analysis.regression.likelihood import everywhere
 from mvreport.analysis.regression.outcome import Cells, read_outcome
 from mvreport.analysis.regression.settings import Settings
 from mvreport.analysis.regression.syntax import Node
@@ -50,6 +50,11 @@ class Rows:
         """The number of rows, with each repeated by its frequency."""
         return float(self.frequency.sum())
 
+    def quantiles(self, name: str, shares: list[float]) -> Floats:
+        """Values that a column holds, with these shares of the rows at or below them."""
+        weights = None if is_everywhere(self.frequency, 1) else self.frequency
+        return np.quantile(np.asarray(self.columns[name]), shares, method="inverted_cdf", weights=weights)
+
 
 @dataclass(frozen=True)
 class Model:
@@ -84,12 +89,13 @@ def prepare(text: str, frame: pd.DataFrame, settings: Settings, also_complete: I
     table = frame.copy(deep=int(pd.__version__.split(".")[0]) < 3)
     clusters = roles.pop("cluster", None)
     needed = {*formula.outcome_columns, *inputs, *roles.values()}
-    cells = Cells(table, {name: as_column(table[name]) for name in needed}, complete)
+    dates = {name for name in formula.label_columns if is_date(table[name])}
+    cells = Cells(table, {name: as_column(table[name], labelled=name in dates) for name in needed}, complete)
 
     y, trials, event = read_outcome(formula.outcome, cells, settings, roles.get("trials"))
     frequency = cells.weights("frequency_weights", roles.get("frequency_weights"), whole=True)
     precision = cells.weights("precision_weights", roles.get("precision_weights"), whole=False)
-    varying = [each for each in (trials, frequency, precision) if each.strides != (0,)]
+    varying = [each for each in (trials, frequency, precision) if not is_everywhere(each, 1)]
     weights = np.prod(varying, axis=0) if varying else frequency
     used = complete & (weights > 0) if varying else complete
     if not used.any():

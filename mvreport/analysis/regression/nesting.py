@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg, special
 
 from mvreport.analysis.columns import Floats
-from mvreport.analysis.regression.design import is_spanned
+from mvreport.analysis.regression.design import is_spanned, regressed
 from mvreport.analysis.regression.inference import chi_squares
 from mvreport.analysis.regression.result import Regression
 from mvreport.analysis.regression.solver import maximise
@@ -72,7 +72,6 @@ def _least_deviance(fit: Regression) -> float:
 
 def _constrained(small: Regression, large: Regression) -> float:
     """The statistic for the large model's coefficients lying where the small model can reach."""
-    matrix = large.design.matrix
-    inside = np.linalg.solve(matrix.T @ matrix, matrix.T @ small.design.matrix)
+    inside = regressed(small.design.matrix, large.design.matrix)
     basis = linalg.qr(linalg.solve_triangular(large.root, inside))[0][:, inside.shape[1] :]
     return float(chi_squares(large, [linalg.solve_triangular(large.root, basis, trans="T").T])[0])

@@ -9,9 +9,9 @@ import pandas as pd
 
 from mvreport.analysis.columns import Floats, Mask
 from mvreport.analysis.levels import level_name, pick_event
+from mvreport.analysis.regression.constants import everywhere, is_everywhere
 from mvreport.analysis.regression.expressions import Column, Columns, bare, evaluate, numbers
 from mvreport.analysis.regression.factors import as_labels, learn, numeric_values, subject
-from mvreport.analysis.regression.likelihood import everywhere
 from mvreport.analysis.regression.settings import Settings
 from mvreport.analysis.regression.syntax import Node
 from mvreport.errors import MvreportError, listed, quoted
@@ -33,7 +33,7 @@ class Cells:
         return bool(self.used.all())
 
     def taken(self, values: Column) -> Any:
-        if isinstance(values, np.ndarray) and values.strides == (0,):
+        if isinstance(values, np.ndarray) and is_everywhere(values, 1):
             return values[: self.used.sum()]
         return values if self._all_used else values[self.used]
 
@@ -66,7 +66,7 @@ def read_outcome(
 ) -> tuple[Floats, Floats, Event]:
     """The outcome, each row's trials, and the labels of the event and the non-event if it has them."""
     ones, name = everywhere(1, len(cells.used)), bare(node).written()
-    if bare(node).calls("poly") or (node.calls("cbind") and settings.family != "binomial"):
+    if bare(node).calls("poly", "ns") or (node.calls("cbind") and settings.family != "binomial"):
         raise MvreportError(f"The outcome {quoted(name)} is several columns, but this model takes one.")
     if settings.family == "binomial" and (trials or node.calls("cbind")):
         if settings.event is not None:

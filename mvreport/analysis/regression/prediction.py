@@ -68,6 +68,8 @@ def _like(fit: "Regression", name: str, given: pd.Series) -> Column:
             given = pd.to_datetime(given, format="ISO8601")
         except (ValueError, TypeError):
             raise MvreportError(f"{quoted(name)} must hold dates, written like 2026-03-31.") from None
+        if given.dt.tz is None:
+            given = given.dt.tz_localize(fitted.dt.tz, ambiguous=False, nonexistent="shift_forward")
     values = as_column(given.astype(float) if given.dtype.kind == "b" or not len(given) else given)
     if isinstance(values, pd.Categorical) or (is_date(fitted) != is_date(given) and len(given)):
         wanted = "dates" if is_date(fitted) else "numbers"
@@ -155,9 +157,7 @@ def _grid(variable: Variable, numbers: Floats) -> Any:
 
 
 def _quartiles(fit: "Regression", variable: Variable) -> Floats:
-    values = np.asarray(fit.rows.columns[variable.name])
-    weights = None if fit.rows.frequency.strides == (0,) else fit.rows.frequency
-    quartiles = np.unique(np.quantile(values, [0.25, 0.5, 0.75], method="inverted_cdf", weights=weights))
+    quartiles = np.unique(fit.rows.quantiles(variable.name, [0.25, 0.5, 0.75]))
     return quartiles if len(quartiles) > 1 else np.array([variable.low, variable.high])
 
 

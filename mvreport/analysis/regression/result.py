@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mvreport.analysis.regression import derived, inference, marginal, prediction
+from mvreport.analysis.regression import associations, derived, inference, marginal, prediction
 from mvreport.analysis.regression.check_design import collinearity_of
 from mvreport.analysis.regression.checks import run_checks
 from mvreport.analysis.regression.fit import Fit
@@ -94,6 +94,11 @@ class Regression(Fit, Result):
     def term_tests(self) -> pd.DataFrame:
         with stage("Testing the terms"):
             return inference.term_tests(self)
+
+    @cached_property
+    def predictor_tests(self) -> pd.DataFrame:
+        """Each predictor through all its terms, with the strongest evidence first."""
+        return associations.predictor_tests(self)
 
     @cached_property
     def disagreements(self) -> pd.Series:

@@ -9,9 +9,9 @@ import numpy as np
 import scipy  # loads its slow `optimize` on first use
 from scipy import linalg
 
-from mvreport.analysis.blocks import row_blocks
 from mvreport.analysis.columns import Floats, Mask
-from mvreport.analysis.regression.design import cross_product, whitener
+from mvreport.analysis.regression.constants import everywhere
+from mvreport.analysis.regression.design import gram, whitener
 from mvreport.analysis.regression.likelihood import Likelihood, Solution, squared_lengths
 
 ALMOST_EXACT = 1e-4
@@ -44,11 +44,7 @@ def diverging(likelihood: Likelihood, separated: Mask, to_coefficients: Floats) 
 
 def _unconstrained(matrix: Floats, fixed: Mask) -> tuple[Floats, Floats]:
     """The directions that move no fixed row, with moves of length 1, and the map to their coordinates."""
-    everything, held = np.zeros((2, matrix.shape[1], matrix.shape[1]))
-    for rows in row_blocks(*matrix.shape):
-        block = matrix[rows]
-        everything += block.T @ block
-        held += cross_product(block, fixed[rows].astype(float))
+    everything, held = gram(matrix, everywhere(1, len(matrix))), gram(matrix, fixed.astype(float))
     root = whitener(everything)
     shares, vectors = linalg.eigh(root.T @ held @ root)
     directions = root @ vectors[:, shares < 1e-11]

@@ -5,20 +5,16 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy import special
+from scipy import linalg, special
 
 from mvreport.analysis.columns import Floats
+from mvreport.analysis.regression.design import is_spanned, regressed
 from mvreport.analysis.regression.family import Family, saturated_binomial
 from mvreport.analysis.regression.inference import chi_squares, tested
 from mvreport.analysis.regression.likelihood import Likelihood
 from mvreport.analysis.regression.model import Rows
-from mvreport.analysis.regression.solver import (
-    constant_only,
-    maximise,
-    starting_point,
-    theta_std_error,
-    with_estimated_theta,
-)
+from mvreport.analysis.regression.solver import maximise, starting_point
+from mvreport.analysis.regression.theta import theta_std_error, with_estimated_theta
 
 if TYPE_CHECKING:
     from mvreport.analysis.regression.result import Regression
@@ -38,6 +34,7 @@ class Statistics:
     model_p: float
     """Of `f` in a linear model, else of `wald_chi2` where there is one, else of `chi2`."""
     r2_centred: bool
+    """Whether R² and the test of the model are against a constant, or else a linear predictor of zero."""
     dispersion: float
     pearson_chi2: float
     log_likelihood: float | None = None
@@ -64,13 +61,13 @@ class Statistics:
 def summarise(fit: "Regression") -> Statistics:
     rows, family, size = fit.rows, fit.distribution, len(fit.solution.estimate)
     plain = fit.plain_likelihood
-    deviance, null_deviance = fit.deviance, _null_deviance(plain, fit.has_intercept)
-    df_model = size - fit.has_intercept
-    if not df_model:
-        null_deviance = deviance
-    explained = 1 - deviance / null_deviance if null_deviance > 0 else math.nan
+    constant = _constant(fit)
+    centred = constant is not None
+    deviance, df_model = fit.deviance, size - centred
+    baseline = _null_deviance(plain, centred) if df_model else deviance
+    explained = 1 - deviance / baseline if baseline > 0 else math.nan
     found: dict[str, Any] = {}
-    gain = (null_deviance - deviance) / fit.dispersion if fit.dispersion else math.nan
+    gain = (baseline - deviance) / fit.dispersion if fit.dispersion else math.nan
 
     if family.name != "quasi_poisson":
         own = math.nan if fit.exact_fit else _log_likelihood(family, rows, deviance)
@@ -79,13 +76,13 @@ def summarise(fit: "Regression") -> Statistics:
             log_likelihood=own, aic=2 * counted - 2 * own, bic=math.log(rows.count) * counted - 2 * own
         )
     if family.linear:
-        adjusted = 1 - (1 - explained) * (rows.count - fit.has_intercept) / fit.df_residual
+        adjusted = 1 - (1 - explained) * (rows.count - centred) / fit.df_residual
         found.update(r2=explained, r2_adjusted=adjusted, sigma=math.sqrt(fit.dispersion))
     elif family.name == "binomial":
         per_trial = saturated_binomial(rows.y, rows.weights) - deviance / 2
         found.update(_pseudo_r2(per_trial, gain, float(rows.weights.sum())), **_binomial(rows, fit.fitted))
     elif not family.estimates_dispersion:
-        if fit.estimates_theta and fit.has_intercept and df_model:
+        if fit.estimates_theta and centred and df_model:
             gain = 2 * (own - _null_with_own_theta(plain, rows))
         found.update(_pseudo_r2(own, gain, rows.count))
     if family.name == "negative_binomial":
@@ -98,7 +95,9 @@ def summarise(fit: "Regression") -> Statistics:
 
     plain_gain = gain
     if df_model and (fit.firth or fit.se):
-        gain = chi_squares(fit, [fit.design.to_coefficients[fit.has_intercept :]])[0]
+        gain = chi_squares(fit, [np.eye(size) if constant is None else linalg.null_space(constant[None]).T])[
+            0
+        ]
     test = tested(fit, np.array([gain]), np.array([df_model]))
     name = "f" if family.linear else "wald_chi2" if fit.term_test == "wald_chi2" else "chi2"
     found[name] = float(test["statistic"][0])
@@ -110,18 +109,32 @@ def summarise(fit: "Regression") -> Statistics:
         df_model=df_model,
         df_residual=fit.df_residual,
         deviance=deviance,
-        null_deviance=null_deviance,
+        null_deviance=baseline if centred == fit.has_intercept else _null_deviance(plain, intercept=False),
         deviance_explained=explained,
         model_p=float(test["p_value"][0]),
-        r2_centred=fit.has_intercept,
+        r2_centred=centred,
         dispersion=fit.dispersion,
         pearson_chi2=fit.pearson_chi2,
         **found,
     )
 
 
+def _constant(fit: "Regression") -> Floats | None:
+    """The working coefficients that give a constant, if the model is judged against one.
+
+    As in R, `0 + g` is in a generalised model (`lrtest`), but not in a linear one (`summary.lm`).
+    """
+    matrix = fit.design.matrix
+    if fit.has_intercept:
+        return np.eye(1, matrix.shape[1]).ravel()
+    ones = np.ones((len(matrix), 1))
+    if fit.distribution.linear or not is_spanned(ones, matrix):
+        return None
+    return regressed(ones, matrix).ravel()
+
+
 def _null_deviance(likelihood: Likelihood, intercept: bool) -> float:
-    null = constant_only(likelihood)
+    null = likelihood.constant_only()
     if intercept:
         return maximise(null, starting_point(null, intercept)).deviance
     deviance = null.evaluate(np.zeros(1)).deviance
@@ -129,7 +142,7 @@ def _null_deviance(likelihood: Likelihood, intercept: bool) -> float:
 
 
 def _null_with_own_theta(likelihood: Likelihood, rows: Rows) -> float:
-    null = constant_only(replace(likelihood, family=replace(likelihood.family, theta=math.inf)))
+    null = replace(likelihood.constant_only(), family=replace(likelihood.family, theta=math.inf))
     null, solution = with_estimated_theta(null, maximise(null, starting_point(null, intercept=True)))
     return _log_likelihood(null.family, rows, solution.deviance)
 

@@ -15,7 +15,7 @@ _TOKEN = re.compile(
     | `(?P<backticked>(?:[^`\\]|\\.)*)`
     | (?P<text>"[^"]*"|'[^']*')
     | (?P<operator>%in%|%%|\*\*|[<>=!]=|[-~+*/^:(),=<>!&|])
-    | (?P<name>{_NAME_CHARACTER}+)
+    | (?:\w+::)?(?P<name>{_NAME_CHARACTER}+)
     )""",
     re.VERBOSE | re.DOTALL,
 )

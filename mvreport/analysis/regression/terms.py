@@ -1,8 +1,10 @@
 """What a model is made of: variables, the factors computed from them, terms and coefficients."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 
+from mvreport.analysis.regression.bases import Basis
 from mvreport.analysis.regression.expressions import bare
 from mvreport.analysis.regression.syntax import Node
 
@@ -42,14 +44,18 @@ class Factor:
     transform: str | None = None
     """A function's name, or `raw_poly`, `power`, `multiple`, `condition` or `expression`."""
     constant: float | None = None
-    """The exponent, the multiplier or the polynomial's degree."""
+    """The exponent or the multiplier."""
     levels: tuple[str, ...] = ()
     reference: str | None = None
     empty_levels: tuple[str, ...] = ()
-    recurrence: tuple[tuple[float, float], ...] = field(default=(), repr=False)
-    """The centre and norm of each degree of `poly`, or those of `scale`."""
+    basis: Basis | None = None
 
     @property
+    def degrees(self) -> range:
+        """The numbers of the columns of a polynomial or a spline; else none."""
+        return range(1, self.basis.size + 1 if self.basis and self.transform != "scale" else 1)
+
+    @cached_property
     def variables(self) -> tuple[str, ...]:
         return self.expression.columns
 
@@ -65,9 +71,11 @@ class Factor:
             return _raised(node.arguments[0], int(self.constant), name_of)
         if self.transform == "raw_poly" and degree:
             return _raised(node.arguments[0], degree, name_of)
-        if self.transform in ("poly", "raw_poly"):
-            subject = node.arguments[0].written(name_of)
-            return f"{subject}: degree {degree}" if degree else f"poly({subject}, {self.constant:g})"
+        if self.degrees:
+            subject, part = node.arguments[0].written(name_of), "spline" if node.calls("ns") else "degree"
+            return (
+                f"{subject}: {part} {degree}" if degree else f"{node.value}({subject}, {len(self.degrees)})"
+            )
         return node.written(name_of)
 
 
@@ -85,7 +93,7 @@ class Term:
     contrasts: tuple[bool, ...]
     """For each factor, whether its reference level is left out."""
 
-    @property
+    @cached_property
     def variables(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(name for factor in self.factors for name in factor.variables))
 
@@ -99,7 +107,7 @@ class Term:
 
 @dataclass(frozen=True)
 class Part:
-    """A factor's share in one coefficient: a level, a polynomial's degree, or just its value."""
+    """A factor's share in one coefficient: a level, a column of a polynomial or spline, or just its value."""
 
     factor: Factor
     level: str | None = None
@@ -121,9 +129,7 @@ def _parts(factor: Factor, contrast: bool) -> list[Part]:
     if factor.levels:
         reference = factor.reference if contrast else None
         return [Part(factor, level, reference) for level in factor.levels if level != reference]
-    if factor.transform in ("poly", "raw_poly"):
-        return [Part(factor, degree=degree + 1) for degree in range(int(factor.constant or 1))]
-    return [Part(factor)]
+    return [Part(factor, degree=degree) for degree in factor.degrees] or [Part(factor)]
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mvreport.analysis.columns import Floats, is_date
+from mvreport.analysis.regression.constants import is_everywhere
 from mvreport.analysis.regression.expressions import bare
 from mvreport.analysis.regression.factors import as_labels, subject
 from mvreport.analysis.regression.model import Model, Rows
@@ -46,7 +47,7 @@ def describe_variable(model: Model, name: str) -> Variable:
 
 def moments(values: Floats, rows: Rows) -> tuple[float, float]:
     """The mean and standard deviation, with each row repeated by its frequency."""
-    unweighted = rows.frequency.strides == (0,)
+    unweighted = is_everywhere(rows.frequency, 1)
     mean = float(values.mean() if unweighted else rows.frequency @ values / rows.count)
     deviations = values - mean
     squares = deviations @ (deviations if unweighted else rows.frequency * deviations)
@@ -57,7 +58,7 @@ def level_counts(model: Model, variables: dict[str, Variable], counts_events: bo
     rows, outcome = model.rows, model.outcome
     size = rows.frequency * rows.trials
     summed = {"n": rows.frequency, "events": size * rows.y}
-    if rows.trials.strides != (0,):
+    if outcome.trials or model.formula.outcome.calls("cbind"):
         summed["trials"] = size
     if outcome.exposure:
         summed["exposure"] = rows.frequency * rows.columns[outcome.exposure]

@@ -1,3 +1,5 @@
+from dataclasses import astuple, replace
+
 import numpy as np
 import pytest
 from regression_reference import DATA, R, assert_columns, assert_same
@@ -34,9 +36,22 @@ def test_standardised_leaves_categories_and_indicators_in_their_own_units():
     assert_same(mv.lm("y ~ x + z + flag + g", DATA).standardised["estimate"], R["standardised"])
 
 
+def test_a_slope_is_averaged_through_a_spline_and_its_interaction():
+    found = mv.logit("ok ~ ns(x, 3) * h + z", DATA).marginal_effects.estimate["x"]
+    assert found == pytest.approx(R["spline_slope"])
+
+
 def test_a_bounded_link_finds_a_valid_start_above_its_offset():
     fit = mv.glm("cost ~ x + offset(-z)", DATA, "gamma", "identity")
     assert_same(fit.coefficients["estimate"], R["gamma_with_offset"])
+
+
+@pytest.mark.parametrize("options", [{}, {"se": "HC1"}, {"firth": True}])
+def test_a_coefficient_for_every_level_is_judged_against_a_constant(options):
+    found, usual = (mv.logit(each, DATA, **options).statistics for each in ("ok ~ 0 + g + x", "ok ~ g + x"))
+    assert found.null_deviance == pytest.approx(R["every_level"]["null_deviance"])
+    assert options.get("firth") or found.chi2 == pytest.approx(R["every_level"]["chi2"])
+    assert_same(astuple(replace(found, null_deviance=usual.null_deviance)), astuple(usual))
 
 
 def test_robust_errors_leave_the_likelihood_ratio_alone():

@@ -119,6 +119,12 @@ def test_an_exact_line_far_from_zero():
     assert fit.coefficients.p_value.isna().all()
 
 
+def test_a_true_zero_in_an_exact_fit_is_zero():
+    fit = mv.lm("y ~ x + z + k", DATA.assign(y=1 + 0.3 * DATA.x + 1e-9 * DATA.k))
+    assert fit.coefficients.estimate["z"] == fit.marginal_effects.estimate["z"] == 0
+    assert fit.coefficients.estimate["k"] == pytest.approx(1e-9, rel=1e-5)
+
+
 def test_r2_without_an_intercept_is_marked_uncentred():
     assert [mv.lm(each, DATA).statistics.r2_centred for each in ("y ~ x", "y ~ 0 + x")] == [True, False]
 

@@ -52,6 +52,19 @@ def test_the_dot_passes_over_roles_counters_and_row_names():
     assert fit.left_out == {"id": "counter", "name": "row_labels"}
 
 
+def test_a_splines_columns_are_numbered():
+    fit = mv.lm("y ~ ns(x, df = 2)", DATA)
+    assert [fit.terms[0].label, *fit.coefficients.index[1:]] == ["ns(x, 2)", "x: spline 1", "x: spline 2"]
+
+
+def test_dates_declared_a_category_are_named_as_dates():
+    fit = mv.lm(
+        "y ~ factor(day)", DATA.assign(day=pd.Timestamp("2020-01-01") + pd.to_timedelta(DATA.flag, unit="D"))
+    )
+    assert fit.coefficients.index[1] == "day: 2020-01-02 (vs 2020-01-01)"
+    assert_same(fit.predict({"day": "2020-01-02"}).estimate, [DATA.y[DATA.flag == 1].mean()])
+
+
 def test_terms_read_as_people_name_them():
     assert list(mv.lm("y ~ x * h + I(z^2) + log(z) + C(flag)", DATA).coefficients.index) == [
         *("Intercept", "x", "h: q (vs p)", "z²", "log(z)", "flag: 1 (vs 0)", "x × h: q"),
@@ -67,7 +80,14 @@ def test_terms_read_as_people_name_them():
         ("y ~ x^2", r"write I\(x\^2\)"),
         ("y ~ 2 * x", r"inside I\(\)"),
         ("y ~ x + (1 | site)", "random effect"),
-        ("y ~ ns(x, 3)", 'no function "ns"'),
+        ("y ~ bs(x, df = 4)", r"write ns\(x, 3\)"),
+        ("y ~ cut(x, 3)", r"write I\(x > 3\)"),
+        ("y ~ ifelse(x > 0, 1, 0)", "the condition alone"),
+        ("y ~ ns(x, knots = 9)", "must lie between"),
+        ("y ~ ns(x, knots = z)", "must be numbers"),
+        ("y ~ ns(flag, 2)", "more than 2 distinct values"),
+        ("y ~ factor(g, c('c', 'a', 'b'))", "lists levels"),
+        ("y ~ I(x > '2021-01-01')", "can only follow"),
         ("y ~ poly(x, z, degree = 2)", "takes one variable"),
         ("y ~ log(scale(x))", "cannot stand inside"),
         ("y ~ log(g)", "holds labels"),
@@ -86,7 +106,19 @@ def test_mistakes(formula, message):
         mv.lm(formula, DATA)
 
 
-TOKENS = [*"xzgk+-*/:^(),.012<!=&", "I(", "log(", "poly(", "factor(", "offset(", "'a'", "==", "%in%", "c("]
+TOKENS = [
+    *"xzgk+-*/:^(),.012<!=&",
+    "I(",
+    "log(",
+    "poly(",
+    "ns(",
+    "factor(",
+    "offset(",
+    "'a'",
+    "==",
+    "%in%",
+    "c(",
+]
 
 
 @given(st.lists(st.lists(st.sampled_from(TOKENS), max_size=7).map("".join), min_size=40, max_size=40))

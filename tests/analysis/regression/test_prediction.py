@@ -47,8 +47,11 @@ def test_a_weighted_prediction_interval_needs_the_new_rows_weight():
     assert found.ci_low.notna().all()
 
 
-def test_dates_count_in_days():
-    fit = mv.lm("y ~ day", DATA.assign(day=pd.Timestamp("2020-01-01") + pd.to_timedelta(DATA.site, unit="D")))
+@pytest.mark.parametrize("zone", [None, "+09:00"])
+def test_dates_count_in_days_of_their_own_time_zone(zone):
+    fit = mv.lm(
+        "y ~ day", DATA.assign(day=pd.Timestamp("2020-01-01", tz=zone) + pd.to_timedelta(DATA.site, unit="D"))
+    )
     assert_same(fit.predict({"day": "2020-01-11"}), mv.lm("y ~ site", DATA).predict({"site": 10}))
 
 

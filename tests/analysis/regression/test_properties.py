@@ -1,5 +1,6 @@
 """What must hold for every kind of model."""
 
+import pickle
 import subprocess
 import sys
 from dataclasses import astuple
@@ -62,6 +63,16 @@ def test_ratios_are_named_for_what_they_are(kind, name):
 
 
 @every_kind
+def test_a_result_survives_pickling_and_later_changes_to_the_table(kind):
+    data = DATA.copy()
+    fit, expected = fit_kind(kind, "ns(x, 2) + g", data), fit_kind(kind, "ns(x, 2) + g")
+    data.loc[:40, ["x", "y", "z", "k", "count", "cost"]] = 1
+    fit = pickle.loads(pickle.dumps(fit))
+    assert_same_fit(fit, expected)
+    assert_same(fit.level_counts, expected.level_counts)
+
+
+@every_kind
 @few
 @given(st.integers(0, 1000))
 def test_row_order_changes_nothing(kind, seed):
@@ -119,9 +130,11 @@ def test_grouped_trials_equal_single_trials():
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_unadjusted_is_each_variable_alone_on_the_same_rows(kind):
-    alone = fit_kind(kind, "g", DATA.dropna()).coefficients.iloc[1:]
-    assert_same(fit_kind(kind, "gappy + x + g").unadjusted.loc[alone.index], alone, 1e-4)
+@pytest.mark.parametrize("term", ["g", "factor(batch)"])
+def test_unadjusted_is_each_variable_alone_on_the_same_rows(kind, term):
+    data = pd.concat([DATA] * 2).assign(batch=np.arange(300) % 16)
+    alone = fit_kind(kind, term, data.dropna()).coefficients.iloc[1:]
+    assert_same(fit_kind(kind, f"gappy + x + {term}", data).unadjusted.loc[alone.index], alone, 1e-4)
 
 
 @pytest.mark.parametrize(

@@ -66,6 +66,7 @@ FITS = {
     "Logit": (lambda: sm.Logit(D.won, X).fit(disp=0), {"link": "logit"}),
     "Probit": (lambda: smf.probit("won ~ x + g", D).fit(disp=0), {"link": "probit"}),
     "Poisson": (lambda: smf.poisson("count ~ x", D, exposure=D.z).fit(disp=0), {"family": "poisson"}),
+    "amounts": (lambda: smf.poisson("cost ~ x", D).fit(disp=0, cov_type="HC0"), {"family": "quasi_poisson"}),
     "offset": (lambda: sm.Poisson(D["count"], X, offset=D.k / 9).fit(disp=0), {}),
     "two columns": (lambda: binomial("hits + misses ~ x").fit(), {}),
     "shares": (lambda: binomial("share ~ x", var_weights=D.k).fit(), {}),

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,8 @@ MISSING = frozenset(
 MISSING_NUMBER = MISSING | {"na", "Na", "N/a", "NAN", "Nan", "Null", "None", "missing", "Missing", ".", "?"}
 """These could be labels, but among numbers or dates they mean missing."""
 _SAMPLE = 300
+MOST_ANSWERS = 24
+"""A column with more spellings than this is no yes or no."""
 MOST_STEPS = 12
 """A rating scale has no more; a measurement usually has."""
 _BAND = re.compile(
@@ -39,16 +42,19 @@ class Cells:
 
     @classmethod
     def of(cls, column: pd.Series) -> "Cells":
-        codes, distinct = pd.factorize(column)
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            codes, distinct = column.array.codes.astype(np.intp), column.dtype.categories
+        else:
+            codes, distinct = pd.factorize(column)
         return cls(codes, list(map(str, distinct.to_numpy(object))))
 
-    @property
+    @cached_property
     def counts(self) -> NDArray[np.intp]:
         return np.bincount(self.codes + 1, minlength=len(self.distinct) + 1)[1:]
 
-    def spread(self, values: Any) -> Any:
+    def spread(self, values: Any) -> pd.Series:
         """A value for each distinct cell, as a value for each row."""
-        return pd.api.extensions.take(values, self.codes, allow_fill=True)
+        return pd.Series(pd.api.extensions.take(values, self.codes, allow_fill=True), copy=False)
 
     def respelt(self, spellings: Collection[str | None]) -> "Cells":
         """With a new spelling for each distinct cell, or None to make it missing."""
@@ -67,13 +73,17 @@ class Cells:
     def twins(self) -> list[list[int]]:
         """The groups of labels that look alike, each with its commonest spelling first."""
         groups = defaultdict(list)
-        for at in np.argsort(-self.counts, kind="stable").tolist():
-            groups[unicodedata.normalize("NFKC", self.distinct[at]).casefold().strip().rstrip(".")].append(at)
-        return [group for group in groups.values() if len(group) > 1]
+        for at, cell in enumerate(self.distinct):
+            groups[unicodedata.normalize("NFKC", cell).casefold().strip().rstrip(".")].append(at)
+        return [
+            sorted(group, key=lambda at: (-self.counts[at], self.distinct[at].swapcase()))
+            for group in groups.values()
+            if len(group) > 1
+        ]
 
     def merged(self, only_answers: bool) -> "Cells":
         """With one spelling for labels that look alike: all of them, or just yes, no, true and false."""
-        if only_answers and len(self.distinct) > 2 * MOST_STEPS:
+        if only_answers and len(self.distinct) > MOST_ANSWERS:
             return self
         letters = {cell.casefold() for cell in self.distinct} in ({"y", "n"}, {"t", "f"})
         spellings = list(self.distinct)
@@ -83,7 +93,7 @@ class Cells:
                     spellings[at] = spellings[first]
         return self if spellings == self.distinct else self.respelt(spellings)
 
-    def may_hold(self, test: Any) -> bool:
+    def _may_hold(self, test: Callable[[str], object]) -> bool:
         """A cheap look at some cells, which spares a long column of names the full one."""
         return any(map(test, self.distinct[:: len(self.distinct) // _SAMPLE + 1]))
 
@@ -94,7 +104,7 @@ class Cells:
 
     def as_numbers(self, mark: str | None = None) -> Numbers | None:
         """The numbers, if that is what the column holds, perhaps with some stray cells."""
-        if not self.may_hold(lambda cell: form_of(cell) or cell.lower().endswith("inf")):
+        if not self._may_hold(lambda cell: form_of(cell) or cell.lower().endswith("inf")):
             return None
         numbers = Numbers(self.distinct, mark)
         readable = ~np.isnan(numbers.values)
@@ -104,7 +114,7 @@ class Cells:
 
     def as_dates(self, order: str | None = None) -> Dates | None:
         """The dates, if that is what the column holds, perhaps with some stray cells."""
-        if not self.may_hold(looks_like_date):
+        if not self._may_hold(looks_like_date):
             return None
         dates = Dates(self.distinct, order)
         return dates if self._mostly(dates.values.notna()) else None

@@ -15,7 +15,10 @@ from mvreport.reading.source import place_of, source_of
 _MOST_SHOWN = 5
 _MOST_LABELS = 50_000  # Beyond this a column names rows; no analysis takes it as a category.
 _MOST_DOSES = 10
-_DAY = re.compile(r"\d{4}-\d\d-\d\d[ T]|\d\d?[./-]\d\d?[./-]\d{4} |\d\d?\.?[ -][^\d]{3,16}[ -]\d{4}\b")
+_DAY = re.compile(
+    r"\d{4}-\d\d-\d\d[ T]|\d\d?[./-]\d\d?[./-]\d{4} |\d\d?\.?[ -][^\d]{3,16}[ -]\d{4}\b"
+    r"|\d\d?[ -][A-Z][a-z]{2}$"
+)
 _IN_PANDAS = {
     "number": 'convert the column with pd.to_numeric(…, errors="coerce")',
     "date": 'convert the column with pd.to_datetime(…, errors="coerce")',
@@ -100,6 +103,12 @@ class _Doubts:
         at = reading.twofold()
         if at is not None and self.from_file:
             return f"can be read in two ways. {twofold_advice(self._cell(cells, at), kind)}"
+        if self.from_file and isinstance(reading, Numbers) and reading.own_mark and not reading.proven_mark:
+            pair = next(at for at, cell in enumerate(cells.distinct) if "," in cell)
+            return (
+                f"can be read in two ways. Nothing shows whether {self._cell(cells, pair)} is a decimal or a "
+                f"list of two numbers. If it is a decimal, {self._remedy(kind)}. {self._or_labels()}"
+            )
         return (
             f"holds {kind}s as text, such as {self._cell(cells, 0)}. To use them as {kind}s, "
             f"{_IN_PANDAS[kind]}. To use them as labels, {_IN_PANDAS['category']}."

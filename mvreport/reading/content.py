@@ -30,26 +30,29 @@ class Content:
     def size(self) -> int:
         return self.held.stat().st_size if isinstance(self.held, Path) else len(self.held)
 
-    def open(self) -> BinaryIO:
-        return self.held.open("rb") if isinstance(self.held, Path) else io.BytesIO(self.held)
+    def open(self, skip: int = 0) -> io.BufferedReader | io.BytesIO:
+        stream = self.held.open("rb") if isinstance(self.held, Path) else io.BytesIO(self.held)
+        for _ in range(skip):
+            stream.readline()
+        return stream
 
-    def part(self, start: int, size: int) -> bytes:
+    def start(self, size: int = -1) -> bytes:
         with self.open() as stream:
-            stream.seek(max(start, 0))
             return stream.read(size)
 
-    def blocks(self) -> Iterator[bytes]:
+    def blocks(self, skip: int = 0) -> Iterator[bytes]:
         """Pieces that end with a line, so that no field or character is cut."""
-        with self.open() as stream:
+        with self.open(skip) as stream:
             while block := stream.read(_BLOCK):
                 yield block + stream.readline()
 
+    def lines(self) -> Iterator[str]:
+        with io.TextIOWrapper(self.open(), encoding="utf-8-sig", newline="") as text:
+            yield from text
+
     def sha256(self) -> str:
-        digest = hashlib.sha256()
         with self.open() as stream:
-            while block := stream.read(4 * _BLOCK):
-                digest.update(block)
-        return digest.hexdigest()
+            return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def find(path: str | os.PathLike[str]) -> Content:
@@ -77,7 +80,7 @@ def find(path: str | os.PathLike[str]) -> Content:
 
 
 def unpack(content: Content) -> Content:
-    start = content.part(0, 8)
+    start = content.start(8)
     packer = next((module for magic, module in _PACKERS.items() if start.startswith(magic)), None)
     if packer is None:
         return content
@@ -104,7 +107,7 @@ def as_utf8(content: Content, encoding: str | None, notes: list[str]) -> Content
         return content
     require_room(content.name, 4 * content.size)
     try:
-        text = content.part(0, -1).decode(encoding)
+        text = content.start().decode(encoding)
     except UnicodeError:
         raise undecodable(content) from None
     notes.append(f"The text was decoded as {_ENCODINGS.get(encoding, encoding)}.")

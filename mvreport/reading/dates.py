@@ -66,6 +66,7 @@ class Dates:
             day_first, month_first = (self._read(each).notna().sum() for each in ("dmy", "mdy"))
             self.own_order = None if day_first == month_first else "dmy" if day_first > month_first else "mdy"
         self.order = self.own_order or order
+        self.needs_order = bool(self._open) and not self.order
 
     @cached_property
     def values(self) -> pd.DatetimeIndex:
@@ -74,7 +75,7 @@ class Dates:
 
     def twofold(self) -> int | None:
         """The position of a cell such as 03/04/2026, when nothing decides how to read it."""
-        if self.order or not self._open:
+        if not self.needs_order:
             return None
         differ = (self.values != self._read("mdy")) & self.values.notna()
         return int(differ.argmax()) if differ.any() else None

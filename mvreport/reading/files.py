@@ -102,7 +102,7 @@ def _grid(content: Content, options: Options, notes: list[str], pool: Executor) 
     """A file's first bytes tell its format; its name may be wrong, and standard input has none."""
     try:
         content = unpack(content)
-        start = content.part(0, 16)
+        start = content.start(16)
         if start.startswith(_WORKBOOKS):
             from mvreport.reading.sheets import read_sheet
 

@@ -1,9 +1,10 @@
 """Where the table is among a file's first rows, and what its columns are called."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain, compress, pairwise
+from statistics import multimode
 
 import numpy as np
 import pandas as pd
@@ -32,8 +33,13 @@ class Grid:
     word: str = "line"
     free_form: bool = True
     """Whether people can put anything in any row, as in text and sheets."""
-    mark: str | None = None
-    """The decimal mark that the file is seen to use."""
+    finished: Collection[int] = ()
+    """Columns of labels that need no more work."""
+    sep: str | None = None
+    decimal: str = "."
+    """The decimal mark of the columns that are typed already."""
+    sample: Numbers | None = None
+    """How the first cells of those columns were written."""
     may_hold_code_na: Callable[[], bool] = lambda: True
     """Whether a cell "NA" could be a label, as far as the file's quotes show."""
     labels: dict[str, str] = field(default_factory=dict)
@@ -56,8 +62,7 @@ def extent(row: Row) -> int:
 
 
 def usual_length(rows: Iterable[Row]) -> int:
-    lengths = Counter(len(row) for row in rows if any(row))
-    return max(lengths, key=lambda length: (lengths[length], length), default=0)
+    return max(multimode(map(len, rows)), default=0)
 
 
 def find_header(
@@ -91,7 +96,7 @@ def find_header(
 
 def _first_of_table(rows: Sequence[Row], filled: list[int]) -> int:
     body = [rows[at] for at in filled[len(filled) // 2 :]]
-    used = Counter(place for row in body for place, cell in enumerate(row) if cell)
+    used = Counter(chain.from_iterable(compress(range(len(row)), row) for row in body))
     # Remarks beside a few rows need no name.
     fewest_names = 3 if sum(2 * count > len(body) for count in used.values()) > 2 else min(len(used), 2)
     left, length = min(used), usual_length(body)
@@ -99,19 +104,17 @@ def _first_of_table(rows: Sequence[Row], filled: list[int]) -> int:
     def is_note(at: int) -> bool:
         """A title, a comment or a `key, value` pair; not names, of which only the first may be blank."""
         row = rows[at]
-        if (
-            row[0].startswith("#")
-            and (len(row) != length or row[0].startswith("# "))
-            and extent(row) != length
-        ):
+        if row[0].startswith("#") and extent(row) != length and (len(row) != length or row[0][:2] == "# "):
             return True
-        reach = extent(row) - left
-        return len(row) < length - 1 or reach < fewest_names
+        above_comment = row[0][:2] == "# " and any(
+            each[0][:2] == "# " for each in rows[at + 1 : at + 2] if each
+        )
+        return above_comment or len(row) < length - 1 or extent(row) - left < fewest_names
 
     start = next((at for at in filled if not is_note(at)), filled[0])
     # Notes as wide as the table give themselves away by the empty line between them and the names.
     for above, at in pairwise(filled[filled.index(start) :][:12]):
-        if above > start and extent(rows[above]) - left > 2:
+        if above > start and (extent(rows[above]) - left > 2 or any(map(is_value, rows[above][left:][:1]))):
             break
         if at > above + 1:
             names = not is_note(at) and not any(map(is_value, rows[at]))

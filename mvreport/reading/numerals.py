@@ -3,11 +3,12 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 EXACT_BELOW = 2**53
@@ -32,6 +33,8 @@ _PLAIN = {
     ".": str.maketrans("", "", ",' "),
     ",": str.maketrans(",", ".", ".' "),
 }
+_CHOICES = re.compile(r"(?:[1-9]|1\d)(?:,(?:[1-9]|1\d))?")
+_PAIR = re.compile(r"0(?:,9)?|9\d{0,2}(?:,9\d?)?")
 _LOOKALIKES = str.maketrans("−–‐‑’", "----'")
 _INFINITE = {"inf": np.inf, "+inf": np.inf, "infinity": np.inf, "-inf": -np.inf, "-infinity": -np.inf}
 
@@ -44,21 +47,24 @@ class Form:
     end: int
     marks: str
     """The decimal marks under which it is a number: both for 12, and for 1,234."""
-    twofold: bool
-    padded: bool
-    whole: bool
+    digits: str
     negative: bool
     bracketed: bool
     sign: str
     unit: str
+
+    @property
+    def twofold(self) -> bool:
+        return len(self.marks) == 2 and not set(self.digits).isdisjoint(".,")
 
 
 def form_of(cell: str) -> Form | None:
     return _form(_tidy(cell).translate(_SHAPE))
 
 
-def forms_of(cells: Iterable[str]) -> list[Form | None]:
-    return list(map(_form, _tidy("\0".join(cells)).translate(_SHAPE).split("\0")))
+def shapes_of(cells: Collection[str]) -> list[str]:
+    """Each cell with 9 for its digits from 1 to 9."""
+    return "\0".join(cells).translate(_SHAPE).split("\0") if cells else []
 
 
 def _tidy(text: str) -> str:
@@ -80,16 +86,16 @@ def _form(shape: str) -> Form | None:
     bracketed = "(" in around
     if not marks or around.count("(") != around.count(")") or sum(map(around.count, "-+(")) > 1:
         return None
-    whole = not re.search("[.,]", digits)
-    if len(marks) == 2 and not whole and (found["power"] or (found["money"] in ("$", "£") and "," in digits)):
-        marks = "," if found["power"] and "," in digits else "."
+    if len(marks) == 2 and re.search("[.,]", digits):
+        if found["power"]:
+            marks = "," if "," in digits else "."
+        elif found["money"] in ("$", "£") and "," in digits:
+            marks = "."
     return Form(
         start=found.start("digits"),
         end=found.start("after"),
         marks=marks,
-        twofold=len(marks) == 2 and not whole,
-        whole=whole and not found["power"],
-        padded=bool(re.fullmatch(r"0\d+", shape)),
+        digits=digits + (found["power"] or ""),
         negative=bracketed or "-" in around,
         bracketed=bracketed,
         sign=found["money"] or found["sign"] or "",
@@ -97,19 +103,26 @@ def _form(shape: str) -> Form | None:
     )
 
 
-def agreed(opinions: Iterable[str | None]) -> str | None:
-    """The one decimal mark, or order of dates, that those with an opinion show."""
-    given = set(opinions) - {None}
-    return given.pop() if len(given) == 1 else None
+def are_lists(cells: Collection[str]) -> bool:
+    """Whether cells such as 1, 1,2 and 2,4 look like the choices ticked in a survey, not like decimals."""
+    if not all(map(_CHOICES.fullmatch, cells)):
+        return False
+    pairs = [tuple(map(int, cell.split(","))) for cell in cells if "," in cell]
+    rising = all(first < second for first, second in pairs)
+    return rising and 1 < len(pairs) < len(cells) and any(second != 5 for _, second in pairs)
+
+
+def has_fractions(column: pd.Series) -> bool:
+    values = column.to_numpy()
+    return column.dtype.kind == "f" and bool((np.floor(values) < values).any())
 
 
 class Numbers:
     """A column's distinct cells, seen as numbers. Each shape of cell is parsed once."""
 
     def __init__(self, cells: Sequence[str], mark: str | None = None, units: bool = False) -> None:
-        joined = _tidy("\0".join(cells))
-        self._cells = joined.split("\0") if cells else []
-        self._shapes = joined.translate(_SHAPE).split("\0") if cells else []
+        self._cells = _tidy("\0".join(cells)).split("\0") if cells else []
+        self._shapes = shapes_of(self._cells)
         counts = Counter(self._shapes)
         found = {shape: form for shape in counts if (form := _form(shape))}
         marks: Counter[str] = Counter()
@@ -144,9 +157,21 @@ class Numbers:
                 values.append(_INFINITE.get(cell.lower(), np.nan))
         return np.array(values, dtype=np.float64)
 
-    @property
+    @cached_property
     def whole(self) -> bool:
-        return not any(set(self._digits(shape)) & {self.mark or ".", "e", "E"} for shape in self.forms)
+        return not self._has(f"{self.mark or '.'}eE")
+
+    @property
+    def grouped(self) -> bool:
+        return self._has(".,' ".replace(self.mark or ".", ""))
+
+    def _has(self, signs: str) -> bool:
+        return any(sign in form.digits for form in self.forms.values() for sign in signs)
+
+    @cached_property
+    def proven_mark(self) -> str | None:
+        """The decimal mark, unless every cell could also be a pair of numbers, as 1,2 or 120,80 can."""
+        return None if all(map(_PAIR.fullmatch, self.forms)) else self.own_mark
 
     @property
     def has_unit(self) -> bool:
@@ -155,27 +180,20 @@ class Numbers:
     @property
     def are_codes(self) -> bool:
         """Whole numbers that would lose something as numbers: leading zeros, or their last digits."""
-        forms = self.forms.values()
-        return all(form.whole for form in forms) and (
-            any(form.padded for form in forms)
-            or bool((np.abs(self.values[np.isfinite(self.values)]) >= EXACT_BELOW).any())
-        )
+        padded = any(re.fullmatch(r"0\d+", shape) for shape in self.forms)
+        too_long = np.abs(self.values[np.isfinite(self.values)]) >= EXACT_BELOW
+        return not self._has(".,eE") and (padded or bool(too_long.any()))
 
     def twofold(self) -> int | None:
         """The position of a cell such as 1,234, when nothing decides how to read it."""
         shapes = (shape for shape, form in self.forms.items() if form.twofold and self.mark is None)
         return next(map(self._shapes.index, shapes), None)
 
-    def _digits(self, shape: str) -> str:
-        return shape[self.forms[shape].start : self.forms[shape].end]
-
     def changes(self) -> list[str]:
         """What reading them did, each as a sentence with a place for the columns' names."""
-        separators = set(".,' ") - {self.mark or "."}
-        grouped = any(separators & set(self._digits(shape)) for shape in self.forms)
         sentences = {
             DECIMAL_COMMA: self.mark == "," and not self.whole,
-            "Thousands separators were removed from {}.": grouped,
+            "Thousands separators were removed from {}.": self.grouped,
             "Numbers in brackets in {} were read as negative.": any(f.bracketed for f in self.forms.values()),
             f'The {"unit" if self.has_unit else "sign"} "{self.sign}" was removed from {{}}.': self.sign,
         }

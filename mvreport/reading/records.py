@@ -1,4 +1,4 @@
-"""Delimited text seen record by record: its separator, and the faults that pandas would pass over."""
+"""Delimited text seen record by record: its dialect, and the faults that pandas would pass over."""
 
 import csv
 import io
@@ -13,14 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mvreport.errors import MvreportError, quoted
-from mvreport.reading.content import Content, undecodable
+from mvreport.reading.content import Content
 from mvreport.reading.layout import counted, extent, is_value, line_list
+from mvreport.reading.memory import require_room
 
 Record = tuple[int, list[str], list[str]]
 """The number of a record's first line, its fields, and its lines as written."""
-Lines = tuple[NDArray[np.intp], NDArray[np.bool_]]
-"""For each record below the names, the number of its first line and whether it is empty."""
-_QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*+"(?![^\s,;|])')
+_QUOTED = re.compile(r'"(?<![^\s,;|]")(?:[^"]|"")*+"(?![^\s,;|])')
+_LONE_CR = re.compile(rb"\r(?=[^\n])")
 _MOST_MISFITS = 19
 
 
@@ -29,20 +29,31 @@ class Shape:
     sep: str
     spaced: bool
     """Whether spaces come before fields. Skipping them slows pandas by a third."""
-    header: int
-    """The number of records above the names."""
+    above: int
+    """Lines above the rows, with the names."""
     named: int
     """Fields up to the last name: every row must have these."""
     width: int
     """Fields in a usual row, with any empty ones at its end."""
+    rows: float
+    """As estimated from the first lines."""
 
 
-def lines_of(content: Content) -> Iterator[str]:
-    with io.TextIOWrapper(content.open(), encoding="utf-8-sig", newline="") as text:
-        yield from text
+def standard(content: Content, start: bytes) -> Content:
+    """With the line ends and the doubled quotes that pandas expects."""
+    if _LONE_CR.search(start):
+        content = Content(content.name, _LONE_CR.sub(b"\n", content.start()))
+    # R's write.table puts a backslash before a quote, but not before a backslash, as in "C:\".
+    if b'"' in start and any(b"\\" in block and b'\\"' in block for block in content.blocks()):
+        require_room(content.name, 4 * content.size)
+        text = content.start().decode("utf-8-sig")
+        doubled = text.replace('\\"', '""')
+        if _QUOTED.sub("", doubled).count('"') < _QUOTED.sub("", text).count('"'):
+            return Content(content.name, doubled.encode())
+    return content
 
 
-def records(lines: Iterable[str], sep: str, spaced: bool) -> Iterator[Record]:
+def records(lines: Iterable[str], sep: str, spaced: bool, number: int = 1) -> Iterator[Record]:
     written: list[str] = []
 
     def remembered() -> Iterator[str]:
@@ -50,7 +61,6 @@ def records(lines: Iterable[str], sep: str, spaced: bool) -> Iterator[Record]:
             written.append(line)
             yield line
 
-    number = 1
     try:
         for fields in csv.reader(remembered(), delimiter=sep, skipinitialspace=spaced):
             yield number, fields, written
@@ -90,59 +100,21 @@ def find_separator(lines: list[str]) -> str:
     return " " if fields and cells[1:] else ","
 
 
-@dataclass
-class Survey:
-    """What a quick pass over the bytes shows."""
-
-    separators: int = 0
-    lines: int = 0
-    quotes: bool = False
-    padded_codes: bool = False
-    """Whether some field is a code such as 007."""
-
-
-def survey(content: Content, sep: str, look_for_codes: bool) -> Survey:
-    seen = Survey()
-    for block in content.blocks():
-        if b"\0" in block:
-            raise undecodable(content)
-        codes = np.frombuffer(block, np.uint8)
-        edges = codes == ord(sep)
-        seen.separators += int(np.count_nonzero(edges))
-        seen.lines += int(np.count_nonzero(codes == ord("\n"))) + (not block.endswith(b"\n"))
-        seen.quotes = seen.quotes or b'"' in block
-        if look_for_codes and not seen.padded_codes:
-            edges |= codes <= ord('"')  # Line ends, spaces and quotes.
-            seen.padded_codes = _has_padded_code(codes, edges)
-    return seen
-
-
-def _has_padded_code(codes: NDArray[np.uint8], edges: NDArray[np.bool_]) -> bool:
-    digits = codes - ord("0") < 10
-    starts = (codes[:-1] == ord("0")) & digits[1:]
-    starts[1:] &= edges[:-2]
-    ends = np.flatnonzero(starts) + 1
-    while len(ends):
-        if ends[-1] == len(codes) or edges[ends].any():
-            return True
-        ends = ends[digits[ends]] + 1
-    return False
-
-
-def audit(content: Content, shape: Shape, dropped: list[int]) -> Lines:
-    """Follow the records one by one, and refuse those that do not fit the names."""
-    lines, empty = array("q"), bytearray()
+def audit(content: Content, shape: Shape, dropped: list[int]) -> tuple[Content, NDArray[np.intp], int]:
+    """Refuse records that do not fit the names. Give the rows, their lines, and a count of empty ones."""
+    rows, lines, empty, pending = io.BytesIO(), array("q"), 0, 0
     misfits: dict[int, tuple[int, str]] = {}
     padded: dict[int, tuple[int, str]] = {}
     gaps_at_end = False
-    every = records(lines_of(content), shape.sep, shape.spaced)
-    for number, fields, written in islice(every, shape.header + 1, None):
+    below = islice(content.lines(), shape.above, None)
+    for number, fields, written in records(below, shape.sep, shape.spaced, shape.above + 1):
         require_closed(number, written, shape.sep)
-        filled = extent(fields)
-        lines.append(number)
-        empty.append(not filled)
-        if not filled:
+        if not (filled := extent(fields)):
+            pending += 1
             continue
+        empty, pending = empty + pending, 0
+        lines.append(number)
+        rows.write("".join(written).rstrip("\r\n").encode() + b"\n")
         if len(fields) < shape.named or filled > shape.width:
             misfits[number] = len(fields), written[0]
             if len(misfits) > len(dropped) + _MOST_MISFITS:
@@ -154,9 +126,7 @@ def audit(content: Content, shape: Shape, dropped: list[int]) -> Lines:
             padded[number] = len(fields), written[0]
     # Where the last column has gaps, an extra empty field may be that column, pushed along by a separator.
     misfits |= padded if gaps_at_end else {}
-    numbers, blank = np.array(lines, dtype=np.intp), np.array(empty, dtype=bool)
-    rows = numbers[~blank]
-    excused = {int(rows[line]) if -len(rows) <= line < 0 else line for line in dropped}
+    excused = {lines[line] if -len(lines) <= line < 0 else line for line in dropped}
     if wrong := sorted(misfits.keys() - excused):
         length, text = misfits[wrong[0]]
         repair = (
@@ -168,7 +138,7 @@ def audit(content: Content, shape: Shape, dropped: list[int]) -> Lines:
             f"{line_list([*dropped, *wrong])} to leave {'such lines' if wrong[1:] else 'it'} out. "
             "If the separator or the header was mistaken, set the option sep or the option skip."
         )
-    return numbers, blank
+    return Content(content.name, rows.getvalue()), np.array(lines, dtype=np.intp), empty
 
 
 def require_closed(number: int, written: list[str], sep: str) -> None:

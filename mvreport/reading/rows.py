@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -67,6 +68,7 @@ def _suspects(grid: Grid) -> Iterator[tuple[int, str]]:
     count = len(grid.lines)
     if count < 2:
         return
+    grid = replace(grid, header=grid.header[:TELLING_COLUMNS], table=grid.table.iloc[:, :TELLING_COLUMNS])
     texts = [grid.table[place] for place, dtype in grid.table.dtypes.items() if dtype.kind == "O"]
     ends = range(max(1, count - _NEAR_END), count)
     for at in reversed(ends):
@@ -84,6 +86,10 @@ def _suspects(grid: Grid) -> Iterator[tuple[int, str]]:
     for at in (0, *ends):
         if _is_total(grid, at):
             yield at, "a row of totals"
+    if len(texts) == len(grid.header) > 1:  # Files joined end to end repeat the names, so all is text.
+        for at in np.flatnonzero(texts[1] == grid.header[1])[:20].tolist():
+            if _row(grid, at) == grid.header:
+                yield at, "the column names again"
     if count <= _SUBTOTALS_UP_TO:
         for column in texts[:2]:
             cells = Cells.of(column.astype(str))
@@ -98,7 +104,7 @@ def _suspects(grid: Grid) -> Iterator[tuple[int, str]]:
 
 
 def _row(grid: Grid, at: int) -> list[str]:
-    return [_text(cell) for cell in grid.table.iloc[at, :TELLING_COLUMNS].tolist()]
+    return [_text(cell) for cell in grid.table.iloc[at].tolist()]
 
 
 def _text(cell: object) -> str:
@@ -145,7 +151,7 @@ def _sums_up(grid: Grid, at: int, needed: int, means: bool = True) -> bool:
     for column in filled:
         if column.dtype.kind not in "iuf":
             cells = Cells.of(column).tidied()
-            column = pd.Series(cells.spread(Numbers(cells.distinct).values))
+            column = cells.spread(Numbers(cells.distinct).values)
         values = column.to_numpy(float)
         others = values[:at] if at else values[1:]
         total, count = np.nansum(others), np.count_nonzero(others == others)

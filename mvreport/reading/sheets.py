@@ -11,14 +11,13 @@ import numpy as np
 import pandas as pd
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from mvreport.errors import MvreportError, listed, quoted, unknown
+from mvreport.errors import MvreportError, listed, quoted
 from mvreport.reading.cells import tidy_text
 from mvreport.reading.content import Content
 from mvreport.reading.layout import HEAD_ROWS, Grid, empty_note, find_header
 from mvreport.reading.memory import TEXT_BYTES, require_room
 from mvreport.reading.numerals import EXACT_BELOW, form_of
-from mvreport.reading.options import Options
-from mvreport.text import loose
+from mvreport.reading.options import Options, find_name
 
 _CELL_BYTES = 32
 """The library holds every cell of a sheet's rectangle, however few are filled."""
@@ -59,7 +58,7 @@ def read_sheet(content: Content, options: Options, notes: list[str]) -> Grid:
 
 def _check_workbook(content: Content) -> bool:
     """Whether it is Excel's. The library ends the process when memory runs out, so check sizes first."""
-    if content.part(0, 2) != b"PK":
+    if content.start(2) != b"PK":
         return True
     with content.open() as stream, zipfile.ZipFile(stream) as archive:
         names = archive.namelist()
@@ -83,14 +82,9 @@ def _choose(book: CalamineWorkbook, wanted: str | int | None, load: Callable[[st
     """The sheet asked for, else the first visible one that is more than a column of notes."""
     names = book.sheet_names
     if wanted is not None:
-        numbered = [name for at, name in enumerate(names, 1) if str(at) == str(wanted)]
-        named = [name for name in names if name == wanted] or [
-            name for name in names if loose(name) == loose(wanted)
-        ]
-        matches = numbered + named if isinstance(wanted, int) else named + numbered
-        if not matches:
-            raise unknown("sheet", wanted, names)
-        return load(matches[0])
+        numbered = {str(at): name for at, name in enumerate(names, 1)}
+        by_number = str(wanted) in numbered and (isinstance(wanted, int) or wanted not in names)
+        return load(numbered[str(wanted)] if by_number else find_name("sheet", wanted, names))
     narrow = []
     for each in book.sheets_metadata:
         if each.visible == SheetVisibleEnum.Visible and each.typ == SheetTypeEnum.WorkSheet:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from mvreport.errors import MvreportError, listed, quoted
 from mvreport.reading.cells import MOST_STEPS
@@ -88,23 +89,19 @@ def _grid(
         np.arange(len(frame)) + 1,
         "row",
         free_form=False,
+        finished=[at for at, column in enumerate(columns) if infer_dtype(column) not in ("string", "empty")],
         labels=named,
     )
 
 
 def _labelled(column: pd.Series, labels: Mapping[Any, str], as_number: bool, missing: Any) -> pd.Series:
     """Labels in the order of their codes. In a measurement, a label such as "Refused" is a stray cell."""
-    names = {
-        code: labels.get(code) or str(code).removesuffix(".0") for code in sorted(column.dropna().unique())
-    }
-    names = {
-        code: name
-        for code, name in names.items()
-        if {name, str(code).removesuffix(".0")}.isdisjoint(missing) and name
-    }
-    unlabelled = [code for code in names if code not in labels]
-    if len(unlabelled) > MOST_STEPS or (len(unlabelled) == len(names) and column.dtype.kind != "O"):
-        return column.where(column.isin(names)) if len(unlabelled) == len(names) else column.map(names)
-    if as_number:
+    codes = {code: str(code).removesuffix(".0") for code in sorted(column.dropna().unique())}
+    names = {code: labels.get(code) or written for code, written in codes.items()}
+    names = {code: name for code, name in names.items() if name and {name, codes[code]}.isdisjoint(missing)}
+    unlabelled = sum(code not in labels for code in names)
+    if (as_number and unlabelled <= MOST_STEPS) or (unlabelled == len(names) and column.dtype.kind != "O"):
         return column.where(column.isin(names))
+    if unlabelled > MOST_STEPS:
+        return column.map(names)
     return pd.Series(pd.Categorical(column.map(names), categories=list(dict.fromkeys(names.values()))))

@@ -34,6 +34,7 @@ TWINS = {
     "title": "Scores, spring term\n\n" + CLEAN,
     "title from a spreadsheet": "Scores,,\nExported:,2026-01-04,\n,,\n" + CLEAN,
     "comments": "# made by hand\n# units: years, points\n" + CLEAN,
+    "a comment as wide as the table": "# name, age, score\n# by hand\n" + CLEAN,
     "empty lines": "\n" + CLEAN.replace("\n", "\n\n"),
     "empty rows": CLEAN.replace("Cy", ",,\nCy") + ",,\n,,\n",
     "empty columns": "".join(f",{line.replace(',', ',,', 1)}\n" for line in CLEAN.split()),
@@ -119,6 +120,7 @@ def test_ordinary_tables_raise_no_alarm(read, text, expected):
             "Line 2 looks like a row of units.*drop_lines to 2",
             [2],
         ),
+        (CLEAN.replace("Cy", "name,age,score\nCy"), "Line 4 looks like the column names again", [4]),
         (CLEAN + "Source: a survey,,\n", "Line 6 looks like a note below the table", [-1]),
         (CLEAN + "\nSource: a survey\nPage 1\n", "Line 7 has 1 field.*drop_lines to 7, 8 ", [7, 8]),
         (CLEAN.replace("Cy", "Ed,3\nCy"), 'Line 4 has 2 fields, but the header has 3: "Ed,3"', [4]),
@@ -134,6 +136,22 @@ def test_a_row_that_is_not_data_is_named_and_can_be_dropped(read, text, message,
     frame = read(text, drop_lines=remedy)
     assert frame.to_dict("list") == EXPECTED.to_dict("list")
     assert "left out on request" in source_of(frame).notes[-1]
+
+
+@pytest.mark.parametrize("sep", [" ", ",", "\t"])
+def test_quotes_escaped_as_r_does(read, sep):
+    labels = ['say "hi"', '5" nail', 'bore 5"', "C:\\dir"]
+    rows = ['"{}"{}1\n'.format(label.replace('"', '\\"'), sep) for label in labels]
+    assert read(f'"label"{sep}"n"\n' + "".join(rows)).label.tolist() == labels
+
+
+def test_a_backslash_before_a_quote_may_be_text(read):
+    labels = ["C:\\", "D:\\data\\", '{"a": "\\"b\\", c"}']
+    assert read(pd.DataFrame({"x": labels, "n": 1}).to_csv(index=False, quoting=1)).x.tolist() == labels
+
+
+def test_a_table_above_another_is_no_title(read):
+    assert read("a,b\n1,2\n3,4\n\nc,d\n5,6\n").a.tolist() == ["1", "3", "c", "5"]
 
 
 def test_a_row_that_only_looks_like_totals_can_be_kept(read):

@@ -26,7 +26,7 @@ VALUES = {
 # The first row settles what would otherwise be in doubt: the decimal mark, and the order of dates.
 FIRST = {
     "whole": 7,
-    "money": 12.25,
+    "money": 1234.05,
     "label": "blue",
     "code": "00501",
     "truth": True,

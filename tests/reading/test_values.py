@@ -68,7 +68,9 @@ def test_dates_in_the_usual_spellings(column, cell):
     assert column([cell, "NA"]) == [datetime(2026, 3, 28), None]
 
 
-@pytest.mark.parametrize("spelling", ["{}. März 2026", "{} de enero de 2026", "2026-03-{} 10:00 EST"])
+@pytest.mark.parametrize(
+    "spelling", ["{}. März 2026", "{} de enero de 2026", "2026-03-{} 10:00 EST", "{}-Mar"]
+)
 def test_dates_in_another_spelling_are_no_category(column, spelling):
     with pytest.raises(MvreportError, match="seems to hold dates"):
         column([spelling.format(day) for day in range(10, 30)])
@@ -86,6 +88,77 @@ def test_one_column_settles_the_others(read):
     frame = read("a;b;start;end\n1,234;2,5;03/04/2026;25/04/2026\n")
     assert (frame.a[0], frame.start[0]) == (1.234, datetime(2026, 4, 3))
     assert read('a,b\n"1,234",2.5\n').a[0] == 1234
+
+
+def table(sep, **columns):
+    rows = [columns, *zip(*columns.values(), strict=True)]
+    return "".join(sep.join(f'"{cell}"' if sep in cell else cell for cell in row) + "\n" for row in rows)
+
+
+WEIGHTS = ["30.298", "31.114", "29.871"]
+
+
+@pytest.mark.parametrize("sep", ",;\t|")
+@pytest.mark.parametrize(
+    "other", [["1,2", "2,4", "3"], ["3,1", "2,4", "1,5"], ["0,1", "2", "1"], ["120,80", "135,85", "110,70"]]
+)
+def test_pairs_of_numbers_never_turn_a_decimal_into_thousands(read, sep, other):
+    text = table(sep, other=other, x=WEIGHTS)
+    frame = read(text)
+    if frame.x.dtype.kind == "O":
+        with pytest.raises(MvreportError, match=r'"30.298" \(line 2\) has decimals or thousands'):
+            require_clear(frame, "x")
+        frame = read(text, decimal=".")
+    assert frame.x.tolist() == [30.298, 31.114, 29.871]
+
+
+@pytest.mark.parametrize(
+    ("sep", "other", "expected"),
+    [
+        (";", ["2,05", "-1,5", "3"], 30298),
+        ("\t", ["1.234,5", "1,5", "3"], 30298),
+        (";", ["2.5", "1", "3"], 30.298),
+        (",", ["1,2", "2,4", "3"], 30.298),
+        ("\t", ["2,05", "-1,5", "3"], "30.298"),
+    ],
+)
+def test_thousands_take_proof(read, sep, other, expected):
+    assert read(table(sep, other=other, x=WEIGHTS)).x[0] == expected
+
+
+@pytest.mark.parametrize(
+    ("sep", "choices"),
+    [(",", ["1,2", "2,4", "3"]), (";", ["1,2", "2,4", "3"]), ("\t", ["3,1", "2,4", "1,5"])],
+)
+def test_several_choices_in_a_cell_are_no_decimal(read, sep, choices):
+    text = table(sep, ticked=choices, x=["1.5", "2", "4"])
+    with pytest.raises(MvreportError, match=r"\(line 2\) is a decimal or a list"):
+        require_clear(read(text), "ticked")
+    assert read(text, types="ticked=category").ticked.tolist() == choices
+    assert read(text, types="ticked=number").ticked[1] == 2.4
+
+
+def test_three_decimals_stay_decimals_below_a_row_of_units(read):
+    assert read("x,y\nkg,cm\n30.298,1.125\n31.114,2.375\n", drop_lines=2).x.tolist() == [30.298, 31.114]
+
+
+NAMES = [f"Person {number}" for number in range(250)]
+TIMES = [datetime(2026, 3, 28, *divmod(minute, 60)) for minute in range(250)]
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"), [("Ed", "Ed"), (" Ed", "Ed"), ("Ed\t", "Ed"), ("Zoe\u0308", "Zoë"), ("n/a", None)]
+)
+def test_a_long_column_of_names_is_tidied_to_its_end(column, cell, expected):
+    assert column([*NAMES, cell]) == [*NAMES, expected]
+
+
+def test_a_long_column_of_times_is_checked_to_its_end(column):
+    assert column([*TIMES, "NA"]) == [*TIMES, None]
+    assert column([*TIMES, "29 Mar 2026"]) == [*TIMES, datetime(2026, 3, 29)]
+    for stray in ("now", "2026"):
+        with pytest.raises(MvreportError, match=f'dates, except for "{stray}"'):
+            column([*TIMES, stray])
 
 
 @pytest.mark.parametrize(

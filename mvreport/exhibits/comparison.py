@@ -1,22 +1,26 @@
 """Regressions side by side."""
 
 from dataclasses import dataclass
-from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from mvreport.analysis.comparison import Comparison
 from mvreport.analysis.regression import Regression
 from mvreport.exhibits import formats, style
 from mvreport.exhibits.catalog import Catalog
-from mvreport.exhibits.model import Cell, Column, Row, Table
+from mvreport.exhibits.model import Cell, Column, Figure, Row, Table
 from mvreport.exhibits.regression import layout, naming
-from mvreport.exhibits.regression.estimates import with_interval
+from mvreport.exhibits.regression.digits import estimate_or_ratio
 from mvreport.exhibits.regression.facts import Facts as ModelFacts
+from mvreport.exhibits.regression.forest import intervals, stepped_row
 from mvreport.exhibits.regression.summaries import FIT_NAMES, fit_text
 
 EXHIBITS = Catalog()
 LONGEST_MODEL_NAME = 30
+MOST_DRAWN = 12
+Line = dict[str, str]
+"""One coefficient: its label in each model that has it."""
 TEST_NAMES = {
     "F": "F",
     "wald_F": "Wald F",
@@ -80,10 +84,7 @@ def _header(name: str) -> str:
 def statistics(result: Comparison, decimals: int = 3) -> Table:
     table = result.statistics.dropna(axis=1, how="all")
     names = {**FIT_NAMES, "delta_aic": "AIC above the lowest", "delta_bic": "BIC above the lowest"}
-    if (
-        all(fit.distribution.linear for fit in result.models.values())
-        or table.get("r2_mcfadden", pd.Series([None])).notna().all()
-    ):
+    if all(fit.distribution.linear or fit.family == "binomial" for fit in result.models.values()):
         del names["deviance_explained"]
     lowest = {"aic": result.lowest_aic, "bic": result.lowest_bic}
 
@@ -131,36 +132,42 @@ def tests(result: Comparison, decimals: int = 3) -> Table:
     return Table(columns, rows, result.tests, {"kinds": kinds})
 
 
-@EXHIBITS.add()
-def estimates(result: Comparison, decimals: int | None = None, most: int = layout.MOST_ROWS) -> Table:
-    """As ratios where every model has the same kind; else as coefficients."""
-    kinds = {fit.ratio_name for fit in result.models.values()}
-    ratio_name = kinds.pop() if len(kinds) == 1 else None
-    write: formats.Format = partial(formats.number, decimals=decimals)
-    if ratio_name:
-        write = partial(naming.ratio_text, decimals=3 if decimals is None else decimals)
+def _lines(result: Comparison) -> list[Line]:
     # One coefficient may be `a × b` in one model and `b × a` in another.
-    found: dict[frozenset[str], dict[str, str]] = {}
+    found: dict[frozenset[str], Line] = {}
     for model, fit in result.models.items():
         for label, each in fit.coefficient_info.items():
             parts = (
                 [part.labelled(str, alone=True) for part in each.parts] if len(each.parts) > 1 else [label]
             )
             found.setdefault(frozenset(parts), {})[model] = label
-    if ratio_name and len(found) > 1:
-        found.pop(frozenset(["Intercept"]), None)
-    lines = list(found.values())
-    owners = [
-        result.models[model].coefficient_info[label].term
-        for model, label in (next(iter(line.items())) for line in lines)
-    ]
+    return list(found.values())
+
+
+def _first(result: Comparison, line: Line) -> tuple[Regression, str]:
+    model, label = next(iter(line.items()))
+    return result.models[model], label
+
+
+def _strongest(result: Comparison, lines: list[Line], most: int) -> list[Line]:
+    owners = [fit.coefficient_info[label].term for fit, label in (_first(result, line) for line in lines)]
     sizes = result.coefficients["statistic"].abs()
     strength = pd.Series([sizes[list(line.items())].max() for line in lines])
-    shown = [lines[at] for at in layout.strongest(strength, [term and term.label for term in owners], most)]
+    return [lines[at] for at in layout.strongest(strength, [term and term.label for term in owners], most)]
 
-    def row(line: dict[str, str]) -> Row:
-        model, label = next(iter(line.items()))
-        fit = result.models[model]
+
+@EXHIBITS.add()
+def estimates(result: Comparison, decimals: int | None = None, most: int = layout.MOST_ROWS) -> Table:
+    """As ratios where every model has the same kind; else as coefficients."""
+    kinds = {fit.ratio_name for fit in result.models.values()}
+    ratio_name = kinds.pop() if len(kinds) == 1 else None
+    lines = _lines(result)
+    if ratio_name:
+        lines = [line for line in lines if "Intercept" not in line.values()] or lines
+    shown = _strongest(result, lines, most)
+
+    def row(line: Line) -> Row:
+        fit, label = _first(result, line)
         scale, step = naming.stepped(fit, label) if ratio_name else (1, "")
         cells: list[Cell | str] = [
             f"{naming.coefficient_name(fit, label)}, {step}" if scale != 1 else naming.row_name(fit, label)
@@ -171,11 +178,39 @@ def estimates(result: Comparison, decimals: int | None = None, most: int = layou
             elif line[model] in fit.aliased:
                 cells.append(Cell("not estimable", "muted"))
             else:
-                estimate, interval = with_interval(fit.coefficients.loc[line[model]], write, scale)
+                estimate, interval = estimate_or_ratio(
+                    fit.coefficients.loc[line[model]], bool(ratio_name), decimals, scale
+                )
                 cells.append(Cell((estimate,) if fit.exact_fit else (estimate, f"({interval})")))
         return Row(cells)
 
     columns = [Column("Term", "left"), *(Column(_header(name), "center") for name in result.models)]
     data = result.coefficients.loc[[pair for line in shown for pair in line.items()]]
-    details = {"shown": len(shown), "of": len(lines), "ratio": naming.RATIOS.get(str(ratio_name))}
+    details = {"shown": len(shown), "of": len(lines), "ratio": ratio_name}
     return Table(columns, [row(line) for line in shown], data, details)
+
+
+def _drawable(result: Comparison) -> list[Line]:
+    """The overall associations, if the models share a scale and each can have a colour."""
+    scales = {(fit.link, fit.ratio_name, naming.mean_name(fit)) for fit in result.models.values()}
+    if len(scales) > 1 or len(result.models) > len(style.PALETTE):
+        return []
+    lines = (
+        {model: label for model, label in line.items() if naming.is_overall(result.models[model], label)}
+        for line in _lines(result)
+    )
+    return [line for line in lines if line]
+
+
+@EXHIBITS.add(when=_drawable)
+def forest(result: Comparison, most: int = MOST_DRAWN) -> Figure:
+    lines = _drawable(result)
+    shown = _strongest(result, lines, most)
+    models = {
+        model: np.array(
+            [stepped_row(fit, line[model])[1] if model in line else [np.nan] * 3 for line in shown]
+        )
+        for model, fit in result.models.items()
+    }
+    names = [stepped_row(*_first(result, line))[0] for line in shown]
+    return intervals(_first(result, shown[0])[0], names, models, len(lines))

@@ -6,7 +6,8 @@ import statsmodels.formula.api as smf
 from regression_data import part, simulated
 
 import mvreport as mv
-from mvreport.exhibits.comparison import estimates
+from mvreport.exhibits.comparison import EXHIBITS, estimates, forest
+from mvreport.reporting.figures import Picture
 
 D = simulated().assign(e=lambda table: (table.won == "yes") * 1)
 
@@ -16,11 +17,11 @@ def test_nested_models_are_told_by_what_they_add():
     small, middle, large = (smf.logit(formula, D).fit(disp=0) for formula in formulas)
     text = part(mv.compare(*(mv.logit(formula, D) for formula in formulas)), "findings")
     gain = 2 * (middle.llf - small.llf)
-    assert "Model 2, which adds x, is clearly better than that of Model 1" in text
+    assert "Adding x to Model 1, which gives Model 2, clearly improves the fit" in text
     assert f"(likelihood-ratio χ² = {gain:.2f} on 1 df" in text
-    assert "Model 3, which adds b × x, is not clearly better" in text
+    assert "Adding b × x to Model 2, which gives Model 3, does not clearly improve" in text
     assert (
-        f"lowest AIC is that of Model 2 ({large.aic - middle.aic:.1f} below Model 3, too little to choose by)"
+        f"AIC is lowest for Model 2 ({large.aic - middle.aic:.1f} below Model 3, too little to choose by)"
         in text
     )
 
@@ -56,3 +57,17 @@ def test_a_term_has_one_row_however_it_is_written():
     assert list(rows) == ["x, per 10", "b", "x × b", "z"]
     assert rows["z"][0] == ""
     assert rows["z"][1].text[0] == f"{np.exp(smf.logit('e ~ b * x + z', D).fit(disp=0).params.z):.3f}"
+
+
+def test_the_figure_has_each_models_overall_associations():
+    formulas = ["y ~ b", "y ~ b + z", "y ~ b * x + z"]
+    small, middle, large = (smf.ols(formula, D).fit().params for formula in formulas)
+    (axes,) = Picture(forest(mv.compare(*(mv.lm(formula, D) for formula in formulas)))).canvas().axes
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["b", "z, per unit"]
+    expected = [[small.b, np.nan], [middle.b, middle.z], [np.nan, large.z]]
+    np.testing.assert_allclose([line.get_xdata() for line in axes.lines[1:]], expected)
+
+
+def test_models_on_different_scales_are_not_drawn_on_one_axis():
+    assert not EXHIBITS.offers(mv.compare(mv.lm("z ~ x", D), mv.lm("log(z) ~ x", D)), "forest")
+    assert not EXHIBITS.offers(mv.compare(mv.logit("e ~ x", D), mv.glm("e ~ x", D, link="probit")), "forest")

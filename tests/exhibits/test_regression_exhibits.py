@@ -8,10 +8,12 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from regression_data import note, simulated
+from scipy.special import expit, logit
 
 import mvreport as mv
 from mvreport.exhibits.catalog import catalog_of
 from mvreport.exhibits.regression import EXHIBITS
+from mvreport.exhibits.regression.digits import ratio_texts
 from mvreport.reading import annotate
 from mvreport.reporting.figures import Picture
 
@@ -91,6 +93,10 @@ def test_a_rare_event_is_cut_at_its_own_share():
     )
 
 
+def test_a_true_zero_of_an_exact_fit_is_written_as_zero():
+    assert cells(made(mv.lm("I(1 + 0.3 * x) ~ x + z", D), "coefficients"))[2] == ["z", "0"]
+
+
 def test_equations():
     table = pd.DataFrame({"x": [0, 1, 2, 3], "g": list("abba")}).assign(
         y=lambda d: 1 - 2 * d.x + 3 * (d.g == "b")
@@ -131,9 +137,69 @@ def test_curves_are_split_by_the_partner_in_an_interaction():
 
 def test_rates_are_drawn_over_observed_rates():
     (axes,) = drawn(mv.glm("count ~ g", D, "poisson", exposure="z"), "effects").axes
+    points, rates = axes.lines
     totals = D.groupby("g")[["count", "z"]].sum()
-    for line in axes.lines:  # with one category, fitted and observed rates are equal
-        assert line.get_ydata() == pytest.approx((totals["count"] / totals.z).to_numpy())
+    assert points.get_ydata() == pytest.approx((D["count"] / D.z).to_numpy())
+    assert rates.get_ydata() == pytest.approx((totals["count"] / totals.z).to_numpy())
+
+
+def test_points_are_partial_residuals_where_raw_data_would_slope_against_the_line():
+    table = D.assign(z=D.x + D.z).assign(y=lambda d: d.y + 3 * d.z - 2 * d.x)
+    reference = smf.ols("y ~ x + z", table).fit()
+    assert reference.params.x < 0 < table.y.corr(table.x)
+    fit = mv.lm("y ~ x + z", table)
+    expected = reference.resid + reference.predict(table.assign(z=table.z.mean()))
+    assert drawn(fit, "effects", variable="x").axes[0].lines[0].get_ydata() == pytest.approx(
+        expected.to_numpy()
+    )
+    assert "adjusted for the other predictors" in note(fit, "effects")
+
+
+def test_the_points_of_one_predictor_are_the_data():
+    fit = mv.lm("y ~ log(z)", D)
+    assert drawn(fit, "effects").axes[0].lines[0].get_ydata().tolist() == D.y.tolist()
+    assert "adjusted" not in note(fit, "effects")
+
+
+def test_shares_lie_as_far_from_the_curve_in_log_odds_as_from_their_fitted_values():
+    reference = smf.logit("e ~ tries + x", D).fit(disp=0)
+    groups = D.assign(fitted=reference.predict()).groupby("tries")[["e", "fitted"]].mean()
+    curve = reference.predict(pd.DataFrame({"tries": groups.index, "x": D.x.mean()})).to_numpy()
+    (axes,) = drawn(mv.logit("won ~ tries + x", D), "effects", variable="tries").axes
+    expected = expit(logit(curve) + logit(groups.e) - logit(groups.fitted)).to_numpy()
+    assert np.array(axes.collections[0].get_offsets())[:, 1] == pytest.approx(expected, abs=1e-5)
+
+
+def test_rows_go_with_the_nearest_line_of_a_number_that_splits_the_panel():
+    (axes,) = drawn(mv.lm("y ~ x * z", D), "effects", variable="x").axes
+    quartiles = np.quantile(D.z, [0.25, 0.5, 0.75], method="inverted_cdf")
+    nearest = np.abs(D.z.to_numpy()[:, None] - quartiles).argmin(axis=1)
+    assert [len(line.get_xdata()) for line in axes.lines[::2]] == np.bincount(nearest).tolist()
+
+
+@pytest.mark.parametrize(
+    ("ratios", "written"),
+    [
+        ((0.98384, 0.96991, 0.99649), ["0.984", "0.970", "0.996"]),
+        ((0.999827, 0.999706, 0.999929), ["0.99983", "0.99971", "0.99993"]),
+        ((1.087, 1.000066, 1.184), ["1.087", "1.000066", "1.184"]),
+        ((0.00695, 0.0001234, 4.7342), ["0.00695", "0.000123", "4.734"]),
+    ],
+)
+def test_a_ratio_and_its_limits_share_their_decimals_and_never_round_to_one(ratios, written):
+    assert ratio_texts(np.log(ratios)) == written
+
+
+def test_every_check_has_advice_whether_or_not_it_fails():
+    for fit in (
+        mv.lm("y ~ x", D),
+        mv.logit("hits ~ x", D, trials="tries"),
+        mv.glm("count ~ x", D, "poisson"),
+    ):
+        table = made(fit, "advice").data
+        assert list(table.index) == list(fit.checks.index)
+        assert table.advice.str.endswith(".").all()
+    assert "negative binomial" in table.advice["overdispersion"]
 
 
 def test_residuals_are_standardised():

@@ -11,8 +11,8 @@ from regression_data import note, part, simulated
 from scipy import stats
 
 import mvreport as mv
-from mvreport.analysis.regression.associations import association, predictor_tests
-from mvreport.exhibits.formats import p_value, ratio, significant
+from mvreport.analysis.regression.associations import association
+from mvreport.exhibits.formats import p_value, significant
 from mvreport.reading import annotate
 from mvreport.reporting.filters import FILTERS
 
@@ -61,7 +61,7 @@ def test_a_logged_outcome_is_told_as_a_ratio_of_geometric_means():
     times = 2 ** smf.ols("np.log10(tries) ~ np.log10(z)", D).fit().params.iloc[1]
     text = findings(mv.lm("log10(tries) ~ log10(z)", D))
     assert "Each doubling of z is associated with a geometric mean tries" in text
-    assert f"(ratio {ratio(times)}," in text
+    assert f"(ratio {times:.3f}," in text
 
 
 def test_an_interaction_is_told_by_its_slopes_and_never_by_a_main_effect():
@@ -102,7 +102,7 @@ def test_a_probit_is_told_in_probabilities():
 
 def test_a_predictors_terms_are_tested_together():
     full, without = (smf.logit(formula, D).fit(disp=0) for formula in ("e ~ z * g + I(z**2)", "e ~ g"))
-    tests = predictor_tests(mv.logit("won ~ z * g + I(z^2)", D))
+    tests = mv.logit("won ~ z * g + I(z^2)", D).predictor_tests
     assert tests.p_value["z"] == pytest.approx(stats.chi2.sf(2 * (full.llf - without.llf), 4), rel=1e-6)
 
 
@@ -114,7 +114,7 @@ def test_levels_that_stand_in_for_the_intercept_are_tested_for_differing():
 def test_a_slope_for_each_level_is_tested_for_differing_and_not_for_being_zero():
     common, own = (smf.ols(formula, D).fit() for formula in ("y ~ x", "y ~ x:C(tries)"))
     fit = mv.lm("y ~ x:factor(tries)", D)
-    assert predictor_tests(fit).p_value["tries"] == pytest.approx(own.compare_f_test(common)[1])
+    assert fit.predictor_tests.p_value["tries"] == pytest.approx(own.compare_f_test(common)[1])
     assert "interaction p" not in findings(fit)
 
 
@@ -126,10 +126,10 @@ def test_rounding_error_is_given_no_direction():
 @pytest.mark.parametrize(
     ("reference", "said"),
     [
-        ("a", "at the extreme, “d” rather than “a” is associated with a mean y that is 30.0 higher."),
+        ("a", "the widest gap from “a” is at “d”, where the mean y is 30.0 higher."),
         (
             "b",
-            "“a” rather than “b” is associated with a mean y that is 10.0 lower, and at the other, “d” with",
+            "compared with “b”, the mean y ranges from 10.0 lower for “a” to 20.0 higher for “d”.",
         ),
     ],
 )
@@ -173,6 +173,28 @@ def test_rows_left_out_and_failed_checks_are_cautioned():
     cautions = part(mv.glm("count ~ x", table, "poisson"), "cautions")
     assert "20 of 200 rows (10.0%) lack a value of x" in cautions
     assert "Fit a negative binomial or quasi-Poisson model" in cautions
+
+
+def test_the_checks_that_a_small_weak_logit_fails_make_one_caution():
+    fit = mv.logit("b ~ x + z + g + tries", D.head(60))
+    assert {"events_per_coefficient", "auc", "brier"} <= set(fit.failed_checks())
+    cautions = part(fit, "cautions")
+    assert cautions.startswith("- Few events.")
+    assert "cross-validated AUC" in cautions
+    assert " - " not in cautions
+
+
+@pytest.mark.parametrize(("clusters", "cautioned"), [(40, True), (100, False)])
+def test_few_clusters_are_cautioned(clusters, cautioned):
+    fit = mv.lm("y ~ x", D.assign(site=D.index % clusters), cluster="site")
+    assert ("Few clusters" in part(fit, "cautions")) == cautioned
+
+
+def test_one_clear_predictor_in_an_unclear_model_is_doubted():
+    noise = smf.ols("y ~ x + z + g * b", D).fit()
+    table = D.assign(y=noise.resid + 2.2 * noise.bse.x * D.x)  # t = 2.2 for x, and 0 for the rest
+    assert "any one association may be chance" in findings(mv.lm("y ~ x + z + g * b", table))
+    assert "may be chance" not in findings(mv.lm("y ~ x", D))
 
 
 def test_a_sound_model_has_no_cautions():

@@ -33,6 +33,7 @@ MODELS = {
     "sqrt link": lambda: mv.glm("tries ~ x * b", D, "poisson", "sqrt"),
     "negative binomial": lambda: mv.glm("count ~ poly(x, 2) + b", D, "negative_binomial"),
     "negative binomial at its boundary": lambda: mv.glm("tries ~ x", D, "negative_binomial"),
+    "spline": lambda: mv.lm("y ~ ns(z, 3) + g", D),
     "gamma": lambda: mv.glm("z ~ x + g", D, "gamma"),
     "gamma with log link": lambda: mv.glm("z ~ day * b", D, "gamma", "log"),
     "log outcome": lambda: mv.lm("log10(z) ~ x:g + I(x / tries)", D, se="HC3"),

@@ -83,7 +83,7 @@ def residuals(fit: Regression) -> Figure:
         axes = canvas.add_subplot(1, 1 + linear, 1)
         cloud(axes, x, y)
         if trend:
-            axes.plot(*binned_means(x, y, fit.rows.frequency[known])[:2], color=style.ORANGE, linewidth=1.3)
+            axes.plot(*binned_means(fit.rows.frequency[known], x, y)[1:], color=style.ORANGE, linewidth=1.3)
         axes.set(xlabel="Fitted value", ylabel="Standardised residual")
         axes.locator_params(axis="x", nbins=3 if linear and np.abs(x).max() >= 10_000 else 5)
         plain_numbers(axes.xaxis)

@@ -7,6 +7,7 @@ from mvreport.analysis.regression.terms import Part
 from mvreport.exhibits import latex, style
 from mvreport.exhibits.model import Equation
 from mvreport.exhibits.regression import naming
+from mvreport.exhibits.regression.digits import estimate_format
 from mvreport.exhibits.regression.naming import EXHIBITS
 
 MOST_TERMS = 12
@@ -84,7 +85,7 @@ def model(fit: Regression, most: int = MOST_TERMS) -> Equation:
 def equation(fit: Regression, decimals: int | None = None, most: int = MOST_TERMS) -> Equation:
     estimates = fit.coefficients["estimate"]
     numbers = {
-        label: latex.signed(estimates[label], naming.estimate_format(fit, label, decimals))
+        label: latex.signed(estimates[label], estimate_format(fit, label, decimals))
         for label in _estimable(fit)
     }
     return _equation(fit, _left(fit, hat=True), numbers, most, [])

@@ -1,6 +1,6 @@
 """Tables with a row for each coefficient or effect."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -8,10 +8,12 @@ import pandas as pd
 
 from mvreport.analysis.regression import Regression
 from mvreport.analysis.regression.associations import step_of
+from mvreport.analysis.regression.prediction import as_rows
 from mvreport.analysis.regression.terms import level_label
 from mvreport.exhibits import formats, style
 from mvreport.exhibits.model import Cell, Column, Row, Table
 from mvreport.exhibits.regression import layout, naming
+from mvreport.exhibits.regression.digits import estimate_format, estimate_or_ratio, with_interval
 from mvreport.exhibits.regression.layout import MOST_ROWS, Cells, interval_column, reference_cells
 from mvreport.exhibits.regression.naming import EXHIBITS, RATIOS
 from mvreport.exhibits.tables import frame_table
@@ -20,15 +22,8 @@ from mvreport.reading import as_frame
 STATISTIC_NAMES = {"z": "z", "t": "t", "chi2": "χ²"}
 
 
-def with_interval(row: pd.Series, write: formats.Format, scale: float = 1.0) -> list[str]:
-    estimate, low, high = row[["estimate", "ci_low", "ci_high"]] * scale
-    return [write(estimate), formats.interval(low, high, write)]
-
-
-def _table(
-    columns: list[Column], rows: list[Row], data: pd.DataFrame, shown: pd.Index, **details: Any
-) -> Table:
-    counted = {"shown": len(shown), "of": len(data), **details}
+def _table(columns: list[Column], rows: list[Row], data: pd.DataFrame, shown: pd.Index) -> Table:
+    counted = {"shown": len(shown), "of": len(data)}
     return Table([Column("Term", "left"), *columns], rows, data.loc[shown], counted)
 
 
@@ -37,7 +32,7 @@ def coefficients(fit: Regression, decimals: int | None = None, most: int = MOST_
     table = fit.coefficients
 
     def cells(label: str) -> Cells:
-        row, write = table.loc[label], naming.estimate_format(fit, label, decimals)
+        row, write = table.loc[label], estimate_format(fit, label, decimals)
         estimate, interval = with_interval(row, write)
         if fit.exact_fit:
             return [estimate]
@@ -53,26 +48,31 @@ def coefficients(fit: Regression, decimals: int | None = None, most: int = MOST_
 
 
 def _ratios(fit: Regression, decimals: int, most: int, intercept: bool) -> Table:
-    table, write = fit.coefficients, partial(naming.ratio_text, decimals=decimals)
+    table = fit.coefficients
 
-    def cells(label: str) -> Cells:
-        return [*with_interval(table.loc[label], write), formats.p_value(table.at[label, "p_value"])]
-
-    def per_step(label: str) -> list[Row]:
-        scale, name = _step(fit, label)
-        return [Row([name, *with_interval(table.loc[label], write, scale)], "indented")] if name else []
+    def cells(label: str, scale: float = 1) -> Cells:
+        return _tested(fit, table.loc[label], decimals, scale)
 
     labels = table.index[int(fit.has_intercept and not intercept and len(table) > 1) :]
     shown = layout.shown_coefficients(fit, labels, most)
-    rows = layout.coefficient_rows(fit, shown, cells, reference_cells(3), per_step)
+    rows = layout.coefficient_rows(fit, shown, cells, reference_cells(3), partial(_per_step, fit, cells))
     headers = [Column(RATIOS[str(fit.ratio_name)]), interval_column(fit), Column("p")]
     return _table(headers, rows, getattr(fit, str(fit.ratio_name)).loc[labels], shown)
 
 
-def _step(fit: Regression, label: str) -> tuple[float, str]:
-    """The step of the findings, where a ratio per unit would be hard to read."""
+def _tested(fit: Regression, row: pd.Series, decimals: int | None, scale: float) -> Cells:
+    """An estimate, its interval and its p, which a row per step does not repeat."""
+    if pd.isna(row["estimate"]):
+        return ["", "", ""]
+    p_value = formats.p_value(row["p_value"]) if scale == 1 else ""
+    return [*estimate_or_ratio(row, bool(fit.ratio_name), decimals, scale), p_value]
+
+
+def _per_step(fit: Regression, cells: Callable[[str, float], Cells], label: str) -> list[Row]:
+    """A row for the step of the findings, where a ratio per unit would be hard to read."""
     scale, name = naming.stepped(fit, label)
-    return (scale, name) if scale != 1 and naming.is_overall(fit, label) and fit.ratio_name else (1, "")
+    wanted = scale != 1 and fit.ratio_name and naming.is_overall(fit, label)
+    return [Row([name, *cells(label, scale)], "indented")] if wanted else []
 
 
 def _offer_ratios(name: str) -> None:
@@ -94,25 +94,13 @@ def _has_slopes(fit: Regression) -> bool:
 @EXHIBITS.add(when=lambda fit: _has_slopes(fit) and fit.unadjusted["estimate"].notna().any())
 def unadjusted(fit: Regression, decimals: int | None = None, most: int = MOST_ROWS) -> Table:
     """The journal's table: each predictor alone, beside the full model."""
-    write: formats.Format = partial(formats.number, decimals=decimals)
-    if fit.ratio_name:
-        write = partial(naming.ratio_text, decimals=3 if decimals is None else decimals)
     tables = {"Unadjusted": fit.unadjusted, "Adjusted": fit.coefficients.loc[fit.unadjusted.index]}
 
-    def half(row: pd.Series, scale: float) -> Cells:
-        if pd.isna(row["estimate"]):
-            return ["", "", ""]
-        return [*with_interval(row, write, scale), formats.p_value(row["p_value"]) if scale == 1 else ""]
-
     def cells(label: str, scale: float = 1) -> Cells:
-        return [cell for table in tables.values() for cell in half(table.loc[label], scale)]
-
-    def per_step(label: str) -> list[Row]:
-        scale, name = _step(fit, label)
-        return [Row([name, *cells(label, scale)], "indented")] if name else []
+        return [cell for table in tables.values() for cell in _tested(fit, table.loc[label], decimals, scale)]
 
     shown = layout.shown_coefficients(fit, fit.unadjusted.index, most)
-    rows = layout.coefficient_rows(fit, shown, cells, reference_cells(6, (0, 3)), per_step)
+    rows = layout.coefficient_rows(fit, shown, cells, reference_cells(3) * 2, partial(_per_step, fit, cells))
     name = RATIOS.get(str(fit.ratio_name), "Estimate")
     headers = [
         column
@@ -160,8 +148,7 @@ def marginal_effects(fit: Regression, decimals: int | None = None, most: int = M
 @EXHIBITS.add()
 def predictions(fit: Regression, new: pd.DataFrame | Mapping[str, Any], decimals: int | None = None) -> Table:
     """The rows of `new`, each with its prediction."""
-    one_row = isinstance(new, Mapping) and all(map(pd.api.types.is_scalar, new.values()))
-    frame = as_frame(pd.DataFrame([new]) if one_row else new)
+    frame = as_frame(as_rows(new))
     shown, write = frame.iloc[:MOST_ROWS], partial(formats.number, decimals=decimals)
     predicted = fit.predict(shown)
     given = frame_table(shown.rename(columns=fit.origin.heading))

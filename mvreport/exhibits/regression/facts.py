@@ -13,12 +13,12 @@ from mvreport.analysis.regression.associations import (
     Association,
     Change,
     association,
-    predictor_tests,
 )
 from mvreport.exhibits import formats, style
-from mvreport.exhibits.regression import naming, summaries
+from mvreport.exhibits.regression import checks, digits, naming, summaries
 
 MOST_TOLD = 3
+WEAK_PREDICTION = ("auc", "brier", "overfitting")
 
 
 @dataclass
@@ -29,7 +29,8 @@ class Facts:
         fit = self.fit
         self.name, self.term = partial(naming.name_of, fit), partial(naming.term_name, fit)
         self.coefficient, self.step = partial(naming.coefficient_name, fit), partial(naming.step_text, fit)
-        self.value, self.exponent, self.ratio = naming.value_text, naming.exponent, naming.ratio_text
+        self.value, self.exponent = naming.value_text, digits.exponent
+        self.checks = checks.CHECKS
         self.short = partial(style.short, width=naming.LONGEST_NAME)
         self.outcome, self.unit = naming.outcome_name(fit), naming.outcome_unit(fit)
         self.is_probability = naming.is_probability(fit)
@@ -52,20 +53,21 @@ class Facts:
 
     def is_multiple(self, change: Change) -> bool:
         """Whether a ratio is too far from 1 to be told well as a percentage."""
-        return bool(self.log_scale and not 0.01 <= naming.exponent(change.estimate * self.log_scale) < 2)
+        return bool(self.log_scale and not 0.01 <= digits.exponent(change.estimate * self.log_scale) < 2)
+
+    def ratios(self, change: Change) -> list[str]:
+        """A change and its limits, written as ratios."""
+        scale = self.log_scale or 1
+        return digits.ratio_texts([scale * each for each in (change.estimate, change.ci_low, change.ci_high)])
 
     @property
     def at_typical(self) -> bool:
         return self.fit.link in OPAQUE_LINKS
 
     @cached_property
-    def predictors(self) -> pd.DataFrame:
-        return predictor_tests(self.fit)
-
-    @cached_property
     def told(self) -> list[Association]:
         """Every predictor of a small model; else the clearest few, or the strongest if none is clear."""
-        p_values = self.predictors["p_value"]
+        p_values = self.fit.predictor_tests["p_value"]
         if len(p_values) > MOST_TOLD:
             p_values = p_values[: max(1, (~(p_values >= 1 - self.fit.level)).sum())]
         found = (association(self.fit, name) for name in p_values.index[:MOST_TOLD])
@@ -74,7 +76,7 @@ class Facts:
     @property
     def untold(self) -> pd.Series:
         """The p-values of the predictors that get no sentence of their own."""
-        return self.predictors["p_value"].drop([each.variable.name for each in self.told])
+        return self.fit.predictor_tests["p_value"].drop([each.variable.name for each in self.told])
 
     @property
     def conditional(self) -> list[str]:
@@ -89,6 +91,21 @@ class Facts:
         )
         variables = self.fit.variables
         return [name for name in dict.fromkeys(names) if variables[name].partners or variables[name].curved]
+
+    @property
+    def failures(self) -> list[list[str]]:
+        """The failed checks, a list for each caution. Those with one cause share one, and say it once."""
+        failed = self.fit.failed_checks()
+        weak = [name for name in WEAK_PREDICTION if name in failed][:1]
+        found = [[name] for name in failed if name not in WEAK_PREDICTION]
+        if ["calibration"] in found and ["binned_residuals"] in found:
+            found.remove(["binned_residuals"])
+        if ["events_per_coefficient"] in found:
+            return [names + weak * (names == ["events_per_coefficient"]) for names in found]
+        return [*found, weak] if weak else found
+
+    def advice(self, names: list[str]) -> str:
+        return " ".join(dict.fromkeys(checks.advice_on(self.fit, name) for name in names))
 
     @property
     def impossible_probabilities(self) -> int:
@@ -116,10 +133,8 @@ class Facts:
     @property
     def baseline(self) -> pd.Series:
         """The intercept and its limits as means."""
-        limits = self.fit.distribution.mean(
-            self.fit.coefficients.iloc[0][["estimate", "ci_low", "ci_high"]].to_numpy()
-        )
-        return pd.Series([limits[0], *sorted(limits[1:])], ["estimate", "ci_low", "ci_high"])
+        limits = self.fit.distribution.mean(self.fit.coefficients.iloc[0][digits.LIMITS].to_numpy())
+        return pd.Series([limits[0], *sorted(limits[1:])], digits.LIMITS)
 
     @property
     def has_references(self) -> bool:

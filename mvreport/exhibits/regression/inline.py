@@ -1,39 +1,43 @@
 """One coefficient for a sentence, written as its table writes it."""
 
-from collections.abc import Callable
-from functools import partial
 from numbers import Real
+
+import pandas as pd
 
 from mvreport.analysis.regression import Regression
 from mvreport.errors import MvreportError, quoted
 from mvreport.exhibits import formats
-from mvreport.exhibits.regression.naming import estimate_format, ratio_text
+from mvreport.exhibits.regression.digits import estimate_format, estimate_or_ratio, with_interval
 
 
 def estimate(
     fit: Regression, term: str, per: float = 1, interval: bool = False, decimals: int | None = None
 ) -> str:
-    return _written(fit, term, per, interval, estimate_format(fit, fit.find(term), decimals))
+    write = estimate_format(fit, fit.find(term), decimals)
+    return _joined(fit, with_interval(_row(fit, term, per), write), interval)
 
 
-def _ratio(table: str) -> Callable[..., str]:
-    def write(fit: Regression, term: str, per: float = 1, interval: bool = False, decimals: int = 3) -> str:
-        getattr(fit, table)  # refuses a model whose coefficients are not such ratios
-        return _written(fit, term, per, interval, partial(ratio_text, decimals=decimals))
-
-    write.__name__ = table.removesuffix("s")
-    return write
+def odds_ratio(fit: Regression, term: str, per: float = 1, interval: bool = False, decimals: int = 3) -> str:
+    return _ratio(fit, "odds_ratios", _row(fit, term, per), interval, decimals)
 
 
-odds_ratio, rate_ratio = _ratio("odds_ratios"), _ratio("rate_ratios")
+def rate_ratio(fit: Regression, term: str, per: float = 1, interval: bool = False, decimals: int = 3) -> str:
+    return _ratio(fit, "rate_ratios", _row(fit, term, per), interval, decimals)
 
 
-def _written(fit: Regression, term: str, per: float, interval: bool, write: formats.Format) -> str:
+def _ratio(fit: Regression, table: str, row: pd.Series, interval: bool, decimals: int) -> str:
+    getattr(fit, table)  # refuses a model whose coefficients are not such ratios
+    return _joined(fit, estimate_or_ratio(row, True, decimals), interval)
+
+
+def _row(fit: Regression, term: str, per: float) -> pd.Series:
     if not isinstance(per, Real):
         raise MvreportError(f"per must be a number, not {quoted(per)}.")
     label = fit.find(term)
     if label in fit.aliased:
         raise MvreportError(f"The coefficient {quoted(label)} is not estimable, so it has no value to quote.")
-    value, *limits = fit.coefficients.loc[label, ["estimate", "ci_low", "ci_high"]] * per
-    limits_text = formats.interval(min(limits), max(limits), write)
-    return write(value) + f" ({formats.level(fit.level)} interval {limits_text})" * interval
+    return fit.coefficients.loc[label] * per
+
+
+def _joined(fit: Regression, texts: list[str], interval: bool) -> str:
+    return texts[0] + f" ({formats.level(fit.level)} interval {texts[1]})" * interval

@@ -54,8 +54,7 @@ def coefficient_rows(
         factor = term.factors[0] if term and len(term.factors) == 1 else None
         if not (term and factor and factor.levels and factor.transform != "condition"):
             for label in run:
-                rows += [Row([row_name(fit, label), *filled(label)])]
-                rows += below(label)
+                rows += [Row([row_name(fit, label), *filled(label)]), *below(label)]
             continue
         by_level = {fit.coefficient_info[label].parts[0].level: filled(label) for label in run}
         if term.contrasts[0]:
@@ -69,8 +68,8 @@ def coefficient_rows(
     return rows
 
 
-def reference_cells(width: int, at: Sequence[int] = (0,)) -> Cells:
-    return [Cell("reference", "muted") if each in at else "" for each in range(width)]
+def reference_cells(width: int) -> list[Cell | str]:
+    return [Cell("reference", "muted"), *[""] * (width - 1)]
 
 
 def interval_column(fit: Regression, group: str = "") -> Column:

@@ -1,5 +1,7 @@
-"""Ways to draw many rows with few marks."""
+"""What the figures share, chiefly ways to draw many rows with few marks."""
 
+import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,8 +18,8 @@ GUIDE: dict[str, Any] = {"color": style.GREY, "linewidth": 0.8, "linestyle": (0,
 GRID = (70, 50)
 
 
-def binned_means(x: Floats, y: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
-    """The means of x and y and the total weight, at each value of x or in groups of about equal size."""
+def binned_means(weights: Floats, x: Floats, *others: Floats) -> list[Floats]:
+    """The total weight and the means of x and the others, at each x or in groups of about equal size."""
     sample = x[:: 1 + len(x) // 20_000]
     edges = np.unique(sample)
     if len(edges) > MOST_BINS:
@@ -25,8 +27,10 @@ def binned_means(x: Floats, y: Floats, weights: Floats) -> tuple[Floats, Floats,
         edges = np.unique(np.quantile(sample, np.arange(count) / count, method="lower"))
     bins = np.searchsorted(edges[1:], x, side="right")
     size = np.bincount(bins, weights).astype(float)
-    across, up = (np.bincount(bins, weights * each)[size > 0] / size[size > 0] for each in (x, y))
-    return across, up, size[size > 0]
+    return [
+        size[size > 0],
+        *(np.bincount(bins, weights * each)[size > 0] / size[size > 0] for each in (x, *others)),
+    ]
 
 
 def cloud(axes: "Axes", x: Floats, y: Floats) -> None:
@@ -62,3 +66,22 @@ def plain_numbers(axis: "Axis") -> None:
     low, high = axis.get_view_interval()
     if 10_000 <= max(abs(low), abs(high)) < 1e9 and high - low > 10:
         axis.set_major_formatter(lambda value, _: formats.exact(round(value, 6)))
+
+
+def legend_above(axes: "Axes", handles: Sequence[Any], names: Sequence[str], title: str, width: int) -> None:
+    """In as few even lines as fit in `width` characters."""
+    names = [style.short(name, width * 3 // 4) for name in names]
+    lines = math.ceil(len(names) / max(1, width * len(names) // (sum(map(len, names)) + 4 * len(names))))
+    axes.legend(
+        handles,
+        names,
+        title=style.short(title, width) if title else None,
+        loc="lower center",
+        bbox_to_anchor=(0.5, 1),
+        ncols=math.ceil(len(names) / lines),
+        borderaxespad=0,
+        handlelength=1.4,
+        handletextpad=0.4,
+        columnspacing=1,
+        labelspacing=0.2,
+    )

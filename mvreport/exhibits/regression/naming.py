@@ -2,9 +2,7 @@
 
 import math
 import re
-from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from mvreport.analysis.regression import Regression
@@ -139,22 +137,3 @@ def is_overall(fit: Regression, label: str) -> bool:
         return False
     bent = {name for name in coefficient.variables if not fit.variables[name].simple}
     return not bent or sum(not bent.isdisjoint(term.variables) for term in fit.terms) == 1
-
-
-def estimate_format(fit: Regression, label: str, decimals: int | None) -> formats.Format:
-    """A small coefficient keeps three digits if its error is too small to show in three decimals."""
-    if decimals is None and fit.coefficients.at[label, "std_error"] < 0.01:
-        return lambda value: formats.significant(value) if abs(value) < 0.1 else formats.number(value)
-    return partial(formats.number, decimals=decimals)
-
-
-def exponent(value: float) -> float:
-    with np.errstate(over="ignore"):
-        return float(np.exp(value))
-
-
-def ratio_text(log_ratio: float, decimals: int = 3) -> str:
-    """A ratio from its logarithm, so that one beyond the range of a float is not called 0 or ∞."""
-    if math.isfinite(log_ratio) and abs(log_ratio) > 690:
-        return "> 10³⁰⁰" if log_ratio > 0 else "< 10⁻³⁰⁰"
-    return formats.ratio(exponent(log_ratio), decimals)

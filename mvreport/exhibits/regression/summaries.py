@@ -1,4 +1,4 @@
-"""Tables about the whole model: its fit, its terms, its rows and its checks."""
+"""Tables about the whole model: its fit, its terms, its levels and how well it predicts."""
 
 from dataclasses import asdict
 from functools import partial
@@ -28,37 +28,6 @@ FIT_NAMES = {
     "aic": "AIC",
     "bic": "BIC",
 }
-CHECK_NAMES = {
-    "collinearity": "Collinearity: largest VIF",
-    "influence": "Influence: largest Cook’s distance",
-    "non_linearity": "Non-linearity: largest missed bend",
-    "unequal_variance": "Unequal variance",
-    "non_normal_residuals": "Non-normal residuals: 1 − W′",
-    "overdispersion": "Overdispersion: Pearson χ² per df",
-    "excess_zeros": "Excess zeros: share of rows",
-    "events_per_coefficient": "Events per coefficient",
-    "calibration": "Calibration: mean gap",
-    "binned_residuals": "Binned residuals: share outside",
-    "auc": "AUC, cross-validated",
-    "brier": "Brier score, cross-validated",
-    "overfitting": "Calibration slope, cross-validated",
-}
-REASONS = {
-    "no_predictors": "no predictors",
-    "one_predictor": "fewer than two predictors",
-    "no_intercept": "no intercept",
-    "exact_fit": "exact fit",
-    "too_few_rows": "too few rows",
-    "no_numeric_predictor": "no number that could bend",
-    "robust_errors": "robust errors allow for it",
-    "dispersion_estimated": "the model estimates the dispersion",
-    "quasi_likelihood": "a quasi-likelihood gives no probabilities",
-    "precision_weights": "precision weights",
-    "binary_outcome": "the outcome has two values",
-    "no_folds": "too few cases to cross-validate",
-    "separated_predictions": "the predictions separate the outcomes",
-}
-MOST_INFLUENTIAL = 5
 
 
 def fit_text(name: str, value: float, decimals: int = 3) -> str:
@@ -95,7 +64,7 @@ def statistics(fit: Regression, decimals: int = 3) -> Table:
             "p": formats.p_value(values["model_p"]),
         }
     unwanted = {
-        "deviance_explained": "r2" in values or "r2_mcfadden" in values,
+        "deviance_explained": fit.distribution.linear or fit.family == "binomial",
         "dispersion": fit.distribution.linear or not fit.distribution.estimates_dispersion,
     }
     for name, label in FIT_NAMES.items():
@@ -159,66 +128,6 @@ def level_counts(fit: Regression, most: int = MOST_ROWS) -> Table:
     return Table(columns, rows, shown, {"shown": len(shown), "of": len(table)})
 
 
-@EXHIBITS.add()
-def checks(fit: Regression) -> Table:
-    rows = []
-    for name, check in fit.checks.iterrows():
-        if check.reason:
-            verdict = [Cell(f"not applicable: {REASONS[check.reason]}", "muted", 3)]
-        else:
-            status = Cell(check.status, "strong" if check.status == "fail" else "plain")
-            verdict = [
-                Cell(formats.significant(check.value)),
-                Cell(f"{check.fails} {formats.significant(check.threshold)}"),
-                status,
-            ]
-        rows.append(Row([CHECK_NAMES[name], *verdict]))
-    columns = [Column("Check", "left"), Column("Value"), Column("Fails", "left"), Column("Result", "left")]
-    return Table(columns, rows, fit.checks)
-
-
-@EXHIBITS.add(when=lambda fit: len(fit.collinearity))
-def collinearity(fit: Regression, most: int = MOST_ROWS) -> Table:
-    table = fit.collinearity
-    shown = table.loc[layout.strongest(table["vif"], table.index, most)]
-    rows = [
-        Row(
-            [
-                naming.term_name(fit, label),
-                formats.number(row.gvif, 2),
-                formats.count(row.df),
-                formats.number(row.vif, 2),
-            ]
-        )
-        for label, row in shown.iterrows()
-    ]
-    columns = [Column("Predictor", "left"), Column("GVIF"), Column("df"), Column("VIF per df")]
-    return Table(columns, rows, shown, {"shown": len(shown), "of": len(table)})
-
-
-@EXHIBITS.add(when=lambda fit: fit.influence["cooks_distance"].notna().any())
-def influence(fit: Regression, most: int = MOST_INFLUENTIAL) -> Table:
-    distances = pd.Series(fit.influence["cooks_distance"].to_numpy())
-    at = distances.nlargest(most).dropna().index
-    table = fit.influence.iloc[at].assign(observed=fit.rows.y[at], fitted=fit.fitted[at])
-    rows = [
-        Row(
-            [
-                style.short(label, LONGEST_NAME),
-                formats.exact(row.observed)
-                if row.observed == round(row.observed, 3)
-                else formats.number(row.observed),
-                formats.number(row.fitted),
-                formats.fixed(row.residual, 2),
-                *map(formats.number, (row.leverage, row.cooks_distance)),
-            ]
-        )
-        for label, row in table.iterrows()
-    ]
-    headers = ["Observed", "Fitted", "Residual", "Leverage", "Cook’s distance"]
-    return Table([Column("Row", "left"), *map(Column, headers)], rows, table)
-
-
 @EXHIBITS.add(when=lambda fit: fit.performance)
 def performance(fit: Regression, decimals: int = 3) -> Table:
     assert fit.performance
@@ -269,6 +178,6 @@ def confusion(fit: Regression, threshold: float | None = None) -> Table:
     ]
     right = counts.diagonal() / counts.sum(axis=0)
     rows.append(Row(["Share right", *map(formats.percent, right)], "total"))
-    columns = [Column("Predicted", "left"), *(Column(name, group="Actual") for name in names)]
+    columns = [Column("Predicted", "left"), *(Column(name, "center", "Actual") for name in names)]
     details = {"threshold": cut, "at_share": at_share, "accuracy": counts.trace() / counts.sum()}
     return Table(columns, rows, pd.DataFrame(counts, names, names), details)

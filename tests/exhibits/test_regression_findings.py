@@ -210,6 +210,20 @@ def test_r2_without_an_intercept_is_called_uncentred():
     assert "R², uncentred" in repr(fit)
 
 
+def test_a_category_in_place_of_the_intercept_gives_the_same_test_of_the_model():
+    reference = smf.logit("e ~ g + x", D).fit(disp=0)
+    fit = mv.logit("won ~ 0 + g + x", D)
+    assert f"no predictors (likelihood-ratio χ² = {reference.llr:.2f} on 3 df" in findings(fit)
+    assert "against a model with no predictors" in note(fit, "statistics")
+
+
+def test_a_spline_is_given_with_its_knots():
+    fit = mv.lm("y ~ ns(x, 2)", D)
+    low, middle, high = D.x.quantile([0, 0.5, 1])
+    assert f"knots at {low:.3f}, {middle:.3f} and {high:.3f}" in part(fit, "method")
+    assert "mean nothing singly" in note(fit, "coefficients")
+
+
 def test_the_note_gives_the_likelihood_ratio_p_where_wald_disagrees():
     counts = np.array([[1, 9], [6, 5]])
     table = pd.DataFrame({"x": [0, 0, 1, 1], "y": [1, 0, 1, 0], "n": counts.ravel()})

@@ -14,6 +14,7 @@ from mvreport.analysis.regression.associations import (
     Change,
     association,
 )
+from mvreport.analysis.regression.bases import NaturalSpline
 from mvreport.exhibits import formats, style
 from mvreport.exhibits.regression import checks, digits, naming, summaries
 
@@ -135,6 +136,17 @@ class Facts:
         """The intercept and its limits as means."""
         limits = self.fit.distribution.mean(self.fit.coefficients.iloc[0][digits.LIMITS].to_numpy())
         return pd.Series([limits[0], *sorted(limits[1:])], digits.LIMITS)
+
+    @property
+    def knots(self) -> dict[str, list[str]]:
+        """Of each spline, by its name."""
+        found = {}
+        for factor in (each for term in self.fit.terms for each in term.factors):
+            if isinstance(factor.basis, NaturalSpline):
+                variable = self.fit.variables[factor.variables[0]]
+                write = partial(naming.value_text, variable) if variable.kind == "date" else formats.number
+                found[factor.labelled(self.name)] = list(map(write, factor.basis.knots))
+        return found
 
     @property
     def has_references(self) -> bool:

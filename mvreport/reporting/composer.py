@@ -5,10 +5,10 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -18,12 +18,12 @@ from mvreport import __version__
 from mvreport.analysis.result import Result
 from mvreport.errors import MvreportError, quoted, unknown
 from mvreport.exhibits.catalog import catalog_of, facts_of, made_with
-from mvreport.exhibits.model import Exhibit, Figure
+from mvreport.exhibits.model import Exhibit, Figure, Table
 from mvreport.exhibits.tables import excerpt
 from mvreport.reading import Source
 from mvreport.reporting.document import SLOT, Block, Callout, Claim, Document, Place, Placed, slot
 from mvreport.reporting.figures import Picture
-from mvreport.reporting.markup import demote_headings, escape, last_heading_level, plain
+from mvreport.reporting.markup import demote_headings, escape, heading_levels, plain
 from mvreport.reporting.mistakes import MistakeError, calling_place
 from mvreport.reporting.theme import Theme
 
@@ -63,6 +63,8 @@ class Composer:
 
     def __init__(self, theme: Theme) -> None:
         self.theme = theme
+        self.labels: dict[str, str] = {}
+        """For the columns of DataFrames that are shown."""
         self.claims: list[Claim] = []
         self.shown_results: list[Result] = []
         self._blocks: list[Block] = []
@@ -126,16 +128,16 @@ class Composer:
                 f"Only a result has named exhibits. For a caption, write caption={quoted(name)}."
             )
         if isinstance(subject, pd.DataFrame | pd.Series):
-            table = made_with(excerpt, pd.DataFrame(subject), options)
+            table = self._labelled(cast(Table, made_with(excerpt, pd.DataFrame(subject), options)))
             return _worded(table, "data", self.macros("reports/layout.md").excerpt)
         figures = sys.modules.get("matplotlib.figure")
         if figures and isinstance(subject, figures.Figure):
             if options:
                 raise unknown("option for a figure", next(iter(options)), ["caption", "note", "alt", "id"])
             return Placed(Picture(subject), "plot")
-        raise MvreportError(
-            f"A report takes results, DataFrames and matplotlib figures, not {type(subject).__name__}."
-        )
+        kind = type(subject).__name__
+        advice = " Draw on a figure of your own, with ax=figure.subplots(), and show that." * (kind == "Axes")
+        raise MvreportError(f"A report takes results, DataFrames and matplotlib figures, not {kind}.{advice}")
 
     def ref(self, subject: object, name: str | None = None, /, **options: Any) -> Markup:
         """A link such as "Table 2" to an exhibit shown anywhere in the document, by its id or as shown."""
@@ -182,6 +184,15 @@ class Composer:
             title, byline, self._linked(body), self._blocks, results, sources, self.claims, **more
         )
 
+    def _labelled(self, table: Table) -> Table:
+        """Without units, which a count or a ratio of the column no longer has."""
+        label = self.labels.get
+        columns = [
+            replace(each, header=label(each.header, each.header), group=label(each.group, each.group))
+            for each in table.columns
+        ]
+        return replace(table, columns=columns)
+
     def _hold(self, block: Block) -> Markup:
         self._blocks.append(block)
         return Markup(slot(len(self._blocks) - 1))
@@ -212,7 +223,11 @@ class Composer:
         if place.line is None and wanted.name:
             # Built-in wording can be quoted without the exhibit that it points to.
             return f"the {escape(wanted.name.replace('_', ' '))} exhibit of the full report"
-        shown = [target.name for target in self._targets.values() if target.subject is wanted.subject]
+        shown = [
+            target.name
+            for placed, target in self._targets.items()
+            if placed.number and target.subject is wanted.subject
+        ]
         raise MistakeError(place, str(unknown("shown exhibit", wanted.name, filter(None, shown))))
 
 
@@ -241,8 +256,11 @@ def _worded(exhibit: Exhibit, name: str, macro: Any) -> Placed:
 
 
 def _nest_sections(body: str) -> str:
-    """Put each result's section under the heading that precedes it."""
+    """Put the text's headings under the title, and each result's section under the heading before it."""
     pieces = _SECTION.split(body)
+    if re.search(r"(?m)^# ", body) and 1 in heading_levels("".join(pieces[::2])):
+        pieces[::2] = [demote_headings(each, 1) for each in pieces[::2]]
     for at in range(1, len(pieces), 2):
-        pieces[at] = demote_headings(pieces[at], last_heading_level("".join(pieces[:at:2])) - 1)
+        above = [1, *heading_levels("".join(pieces[:at:2]))][-1]
+        pieces[at] = demote_headings(pieces[at], above - 1)
     return "".join(pieces)

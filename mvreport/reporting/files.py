@@ -23,7 +23,8 @@ def write_files(files: Mapping[Path, bytes], protected: Iterable[Path] = ()) -> 
     try:
         for path, content in files.items():
             target = path.resolve()
-            target.parent.mkdir(parents=True, exist_ok=True)
+            with suppress(FileExistsError):  # writing into a file then fails, with a truer reason
+                target.parent.mkdir(parents=True)
             draft = drafts[target] = target.with_name(f".mvreport-{os.getpid()}-{len(drafts)}.tmp")
             draft.write_bytes(content)
             if target.exists():
@@ -35,7 +36,8 @@ def write_files(files: Mapping[Path, bytes], protected: Iterable[Path] = ()) -> 
         raise MvreportError(f"Cannot write {visible(str(path))}: {error.strerror}.") from error
     finally:
         for draft in drafts.values():
-            draft.unlink(missing_ok=True)
+            with suppress(OSError):
+                draft.unlink()
     for old in outdated:
         if not _is_among(old, inputs):
             old.unlink(missing_ok=True)

@@ -1,7 +1,7 @@
 """A table's cells with their positions, as every format needs them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from mvreport.exhibits.model import Bars, Cell, Table
@@ -77,14 +77,20 @@ class Grid:
         return [": ".join(filter(None, pair)) for pair in zip(groups, self.headers, strict=True)]
 
     @property
-    def widths(self) -> list[int]:
-        """About how many characters each column needs, once long text has wrapped."""
+    def height(self) -> int:
+        """The lines of text in the rows."""
+        return sum(max(len(spot.lines) for spot in row.spots) for row in self.rows)
+
+    def widths(self, by_word: bool = False) -> list[int]:
+        """About how many characters each column needs once long text has wrapped, or all text has."""
         widths = [min(max(map(len, header.split()), default=1), _HEADER_WORD) for header in self.headers]
         for row in self.rows:
             at = 0
             for spot in row.spots:
                 if spot.span == 1:
-                    needed = max(map(len, spot.drawn_lines)) + len(spot.padding)
+                    breaks = by_word and spot.align == "left" and len(spot.lines) == 1
+                    pieces = spot.lines[0].split(" ") if breaks else spot.drawn_lines
+                    needed = max(map(len, pieces)) + len(spot.padding)
                     widths[at] = max(widths[at], min(needed, WRAPS_FROM))
                 at += spot.span
         return widths
@@ -108,4 +114,4 @@ class Grid:
 
 
 def _padded(spot: Spot, longest: str) -> Spot:
-    return spot if spot.tail is None else Spot(**{**vars(spot), "padding": longest[len(spot.tail) :]})
+    return spot if spot.tail is None else replace(spot, padding=longest[len(spot.tail) :])

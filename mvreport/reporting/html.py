@@ -1,10 +1,11 @@
 """A document as one self-contained HTML page, or as a fragment for a notebook."""
 
 import base64
+import html
 import mimetypes
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -14,7 +15,7 @@ from markupsafe import Markup
 
 from mvreport.reporting.document import SLOT, Block, Callout, Document
 from mvreport.reporting.grid import Grid
-from mvreport.reporting.markup import new_parser, plain, words_of
+from mvreport.reporting.markup import IMAGE_TAG, new_parser, plain, words_of
 from mvreport.reporting.maths import equation_lines, mathml
 from mvreport.reporting.theme import Theme
 
@@ -37,9 +38,8 @@ def data_url(content: bytes, media_type: str) -> str:
 class HtmlWriter:
     """Renders through the templates in `folder`: `html` for browsers, `word` for pandoc."""
 
-    def __init__(
-        self, theme: Theme, folder: str = "html", maths: Callable[[str, bool], str] = mathml
-    ) -> None:
+    def __init__(self, theme: Theme, folder: str = "html", **helpers: Any) -> None:
+        maths = helpers.get("maths", mathml)
         self._theme, self._folder = theme, folder
         self._parser = new_parser()
         # A rule must give a plain string: added to Markup, the HTML around it would be escaped.
@@ -61,6 +61,7 @@ class HtmlWriter:
             "equation_lines": equation_lines,
             "grid": Grid,
             "data_url": data_url,
+            **helpers,
         }
         self._macros = theme.macros(f"{folder}/exhibits.html", **self._helpers)
 
@@ -71,8 +72,8 @@ class HtmlWriter:
         state: dict[str, Any] = {}
         tokens = self._parser.parse(document.body, state)
         headings = _anchor_headings(tokens)
-        _embed_images(tokens, document)
         body = self._parser.renderer.render(tokens, self._parser.options, state)
+        body = IMAGE_TAG.sub(lambda found: _embedded(found, document), body)
         body = body.replace("<table>", '<div class="scroll"><table>').replace("</table>", "</table></div>")
         body = _SLOT_PARAGRAPH.sub(lambda found: self.block(document.blocks[int(found[1])]), body)
         top = min((heading.level for heading in headings), default=2)
@@ -105,8 +106,8 @@ def _anchor_headings(tokens: Sequence[Token]) -> list[Heading]:
     return headings
 
 
-def _embed_images(tokens: Sequence[Token], document: Document) -> None:
-    for child in (child for token in tokens for child in token.children or []):
-        if child.type == "image" and (path := document.images.get(str(child.attrs["src"]))):
-            media_type = mimetypes.guess_type(path)[0] or "application/octet-stream"
-            child.attrSet("src", data_url(path.read_bytes(), media_type))
+def _embedded(image: re.Match[str], document: Document) -> str:
+    path = document.images.get(html.unescape(image["link"].strip("\"'")))
+    if path is None:
+        return image[0]
+    return f'{image["opening"]}"{data_url(path.read_bytes(), mimetypes.guess_type(path)[0] or "")}"'

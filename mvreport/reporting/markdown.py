@@ -8,8 +8,9 @@ from markupsafe import Markup
 
 from mvreport.reporting.document import Block, Callout, Document, Placed
 from mvreport.reporting.figures import Picture
+from mvreport.reporting.github import for_github
 from mvreport.reporting.grid import Grid
-from mvreport.reporting.markup import plain
+from mvreport.reporting.markup import FENCED_CODE, plain
 from mvreport.reporting.maths import equation_lines
 from mvreport.reporting.theme import Theme
 
@@ -49,10 +50,15 @@ def markdown_text(document: Document, theme: Theme, path: Path) -> str:
     body = "\n\n".join(pieces)
     for link, file in _image_files(document, path).items():
         for spelling in {link, unquote(link), f"<{unquote(link)}>"}:
-            body = re.sub(rf"(\]\(|\]: ){re.escape(spelling)}(?=[\s)])", rf"\g<1>{_link(file)}", body + "\n")
+            body = re.sub(
+                rf"""(\]\(|\]: |src=["']?){re.escape(spelling)}(?=[\s)"'>])""",
+                rf"\g<1>{_link(file)}",
+                body + "\n",
+            )
     page = theme.prose.get_template("markdown/page.md").render(document=document, body=Markup(body))
     # Fenced code is matched only so that its blank lines are kept.
-    return re.sub(r"(?ms)(^```.*?^```)|\n{3,}", lambda found: found[1] or "\n\n", page).strip() + "\n"
+    tidy = re.sub(rf"(?m)({FENCED_CODE})|\n\s*\n", lambda found: found[1] or "\n\n", page)
+    return for_github(tidy).strip() + "\n"
 
 
 def markdown_files(document: Document, theme: Theme, path: Path) -> dict[Path, bytes]:
@@ -69,5 +75,5 @@ def linked_figures(path: Path) -> list[Path]:
     """The files that the report now at this path brought with it, and no others in their folder."""
     if path.suffix != ".md" or not path.is_file():
         return []
-    own = re.escape(quote(_folder(path).name)) + r"/(figure-\d+-[a-z0-9-]+\.svg|image-\d+\.\w+)(?=[\s)])"
+    own = re.escape(quote(_folder(path).name)) + r"/(figure-\d+-[a-z0-9-]+\.svg|image-\d+\.\w+)(?=[\s)\"'>])"
     return [_folder(path) / name for name in re.findall(own, path.read_text("utf-8", "replace"))]

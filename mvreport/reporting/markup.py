@@ -23,6 +23,9 @@ _ACTIVE = re.compile(
     """,
     re.VERBOSE,
 )
+FENCED_CODE = r"^[ >]*(?P<fence>`{3,}(?!.*`)|~{3,})[\s\S]*?(?:^[ >]*(?P=fence)[`~]*[ ]*$|\Z)"
+CODE_SPAN = r"(?<!`)(?P<ticks>`+)(?!`)(?:.|\n(?!\n))+?(?<!`)(?P=ticks)(?!`)"
+IMAGE_TAG = re.compile(r"""(?P<opening><img\s(?:[^>]*?\s)?src=)(?P<link>"[^"]*"|'[^']*'|[^\s>]+)""")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?=\s|$)")
 
 
@@ -71,11 +74,17 @@ def plain(markdown: str) -> str:
     return words_of(parser().parseInline(markdown.strip())[0].children)
 
 
-def last_heading_level(markdown: str) -> int:
-    """1, the title's level, where there is no heading yet."""
-    levels = [int(token.tag[1]) for token in parser().parse(markdown) if token.type == "heading_open"]
-    return levels[-1] if levels else 1
+def all_tokens(markdown: str) -> list[Token]:
+    """Every token of the text, with those inside paragraphs."""
+    return [each for token in parser().parse(markdown) for each in (token, *(token.children or []))]
+
+
+def heading_levels(markdown: str) -> list[int]:
+    return [int(token.tag[1]) for token in parser().parse(markdown) if token.type == "heading_open"]
 
 
 def demote_headings(markdown: str, by: int) -> str:
-    return re.sub(r"(?m)^#+(?= )", lambda found: "#" * min(6, len(found[0]) + by), markdown)
+    def demoted(found: re.Match[str]) -> str:
+        return "#" * min(6, len(found["signs"]) + by) if found["signs"] else found[0]
+
+    return re.sub(rf"(?m){FENCED_CODE}|^(?P<signs>#+)(?= )", demoted, markdown)

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from xml.etree import ElementTree
 
 from markupsafe import Markup
@@ -11,6 +12,13 @@ from mvreport.errors import MvreportError, quoted
 
 _EQUATION_LINE = 62
 _GROUPED_NUMBER = re.compile(r"\d+(?:\{,\}\d{3})+(?:\.\d+)?")
+# The converter knows these environments only under other names.
+_ENVIRONMENTS = {
+    r"\begin{aligned}": r"\begin{align*}",
+    r"\end{aligned}": r"\end{align*}",
+    r"\begin{gathered}": r"\begin{array}{c}",
+    r"\end{gathered}": r"\end{array}",
+}
 
 
 def _as_one_piece(number: re.Match[str]) -> str:
@@ -18,12 +26,17 @@ def _as_one_piece(number: re.Match[str]) -> str:
     return rf"\text{{{number[0].replace('{,}', ',')}}}"
 
 
+@lru_cache(maxsize=1024, typed=True)
 def mathml(latex: str, block: bool = False) -> Markup:
     from latex2mathml.converter import convert_to_element
 
+    braces = re.sub(r"\\.", "", latex)
+    if braces.count("{") != braces.count("}"):
+        raise MvreportError(f"The braces in the maths {quoted(latex)} do not pair up.")
+    known = re.sub(r"\\(?:begin|end)\{\w+\}", lambda found: _ENVIRONMENTS.get(found[0], found[0]), latex)
     try:
         math = convert_to_element(
-            _GROUPED_NUMBER.sub(_as_one_piece, latex), display="block" if block else "inline"
+            _GROUPED_NUMBER.sub(_as_one_piece, known), display="block" if block else "inline"
         )
     except Exception as error:  # the converter's errors share no base class
         raise MvreportError(
@@ -32,6 +45,10 @@ def mathml(latex: str, block: bool = False) -> Markup:
     # The converter's own serialiser unescapes everything, which would let text become tags.
     for element in math.iter():
         element.text = element.text and html.unescape(element.text)
+        if element.tag == "mtext":
+            element.text = re.sub(r"\\([$%&#_])", r"\1", element.text or "")
+        elif re.fullmatch(r"\\[a-zA-Z]+", element.text or ""):
+            raise MvreportError(f"The maths {quoted(latex)} has an unknown command, {element.text}.")
         element.attrib.pop("href", None)
     return Markup(ElementTree.tostring(math, encoding="unicode", short_empty_elements=False))
 

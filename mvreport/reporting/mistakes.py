@@ -19,6 +19,14 @@ from mvreport.reporting.prose import UnknownVariableError
 from mvreport.text import visible
 
 _BUILT_IN = str(files("mvreport.templates"))
+_NOT_JINJA = {
+    r"comment|char '\\\\'": "In maths, put a space between a brace and a following brace, # or %.",
+    r"char '[&^]'|unexpected '~'": 'Jinja has no &, | or ~ for columns: write data.query("a > 1 and b < 2").',
+    r"got 'for'": "Jinja has no comprehensions: use {% for %}, or the filters map and select.",
+    r"statement', got 'string'": "Jinja has no f-strings: use a filter, as in {{ x | number(2) }}.",
+    r"block', got '\['|assign attribute": "To add a column, write {% set data = data.assign(name=…) %}.",
+}
+"""What Python's habits and LaTeX's braces make Jinja say, and what to write instead."""
 
 
 class MistakeError(MvreportError):
@@ -59,7 +67,9 @@ def located(variables: Callable[[], Iterable[str]] = tuple) -> Iterator[None]:
     except (MistakeError, MemoryError):
         raise
     except jinja2.TemplateSyntaxError as error:
-        raise MistakeError(place_in(error.filename or "", error.lineno), _syntax_problem(error)) from error
+        line = "".join((error.source or "").splitlines()[error.lineno - 1 : error.lineno])
+        place = place_in(error.filename or "", error.lineno)
+        raise MistakeError(place, _jinja_problem(error.message or "", line)) from error
     except Exception as error:
         lines = list(_users_lines(traceback.walk_tb(error.__traceback__)))
         if not lines:
@@ -67,13 +77,13 @@ def located(variables: Callable[[], Iterable[str]] = tuple) -> Iterator[None]:
         raise MistakeError(lines[-1], _problem(error, variables)) from error
 
 
-def _syntax_problem(error: jinja2.TemplateSyntaxError) -> str:
-    if absent := re.match(r"No filter named '(\w+)'", error.message or ""):
+def _jinja_problem(message: str, line: str = "") -> str:
+    if absent := re.match(r"No filter named '(\w+)'", message):
         return str(unknown("filter", absent[1], [*FILTERS, *jinja2.filters.FILTERS]))
-    problem = f"Bad Jinja: {(error.message or '').rstrip('.')}."
-    if "comment" in problem or "unexpected char '\\\\'" in problem:
-        problem += " In maths, put a space between a brace and a following brace, # or %."
-    return problem
+    advice = [words for sign, words in _NOT_JINJA.items() if re.search(sign, message)]
+    if re.search(r"(?<!\\)\blambda\b.*:", line):
+        advice = ["Jinja has no lambda: use a column's own methods, or data.eval()."]
+    return " ".join([f"Bad Jinja: {message.rstrip('.')}.", *advice])
 
 
 def _problem(error: Exception, variables: Callable[[], Iterable[str]]) -> str:
@@ -81,8 +91,8 @@ def _problem(error: Exception, variables: Callable[[], Iterable[str]]) -> str:
         return str(unknown("variable or function", error.message, variables()))
     if isinstance(error, jinja2.TemplateNotFound):
         return f"There is no template {quoted(error.name)}."
-    if isinstance(error, jinja2.TemplateRuntimeError) and str(error).startswith("No filter named"):
-        return _syntax_problem(jinja2.TemplateSyntaxError(str(error), 0))
     if isinstance(error, MvreportError | jinja2.UndefinedError):
         return str(error)
+    if isinstance(error, jinja2.TemplateRuntimeError):
+        return _jinja_problem(str(error))
     return f"{type(error).__name__}: {visible(str(error))}"

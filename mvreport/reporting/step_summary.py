@@ -6,6 +6,7 @@ from markupsafe import Markup
 
 from mvreport.reporting.composer import Composer
 from mvreport.reporting.document import Callout, Document
+from mvreport.reporting.github import for_github
 from mvreport.reporting.markdown import markdown_block
 from mvreport.reporting.outcome import ReportOutcome
 from mvreport.reporting.theme import Theme, theme_for
@@ -19,7 +20,8 @@ def step_summary(report: ReportOutcome, document: Document | None) -> str:
     findings = (
         [Markup(_LINK_WITHIN.sub(r"\1", each)) for each in _findings(document, theme)] if document else []
     )
-    return f"{theme.macros('markdown/step_summary.md').summary(title, report.problems, findings).strip()}\n\n"
+    summary = theme.macros("markdown/step_summary.md").summary(title, report.problems, findings)
+    return for_github(str(summary).strip()) + "\n\n"
 
 
 def _findings(document: Document, theme: Theme) -> list[str]:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import subprocess
 import tempfile
 import zipfile
@@ -22,7 +23,7 @@ def word_bytes(document: Document, theme: Theme, reference_doc: Path | None) -> 
             f"The reference document {quoted(reference_doc)} is missing or is not a Word file."
         )
     reference = _styled(reference_doc, theme)
-    page = HtmlWriter(theme, "word", _tex).page(document)
+    page = HtmlWriter(theme, "word", maths=_tex, without_lists=_without_lists).page(document)
     with tempfile.TemporaryDirectory() as folder:
         styles = Path(folder, "reference.docx")
         styles.write_bytes(reference)
@@ -33,7 +34,20 @@ def word_bytes(document: Document, theme: Theme, reference_doc: Path | None) -> 
 def _tex(latex: str, block: bool = False) -> Markup:
     """The form in which pandoc reads LaTeX from HTML, to make a native equation of it."""
     mode = "; mode=display" if block else ""
-    return Markup(f'<script type="math/tex{mode}">{str(latex).replace("<", "< ")}</script>')
+    # LibreOffice shows the alignment marks of Word's equation arrays, but sets a matrix well.
+    latex = re.sub(r"\\begin\{align(?:ed|\*)?\}", r"\\begin{array}{rl}", str(latex))
+    latex = re.sub(r"\\end\{align(?:ed|\*)?\}", r"\\end{array}", latex)
+    return Markup(f'<script type="math/tex{mode}">{latex.replace("<", "< ")}</script>')
+
+
+def _without_lists(markdown: str) -> str:
+    """List items as paragraphs that keep their marks, since Word would indent a callout's frame with them."""
+
+    def paragraph(item: re.Match[str]) -> str:
+        mark = rf"{item['number']}\." if item["number"] else "•"
+        return f"\n{'&emsp;' * bool(item['indent'])}{mark}&ensp;"
+
+    return re.sub(r"(?m)^(?P<indent> *)(?:[-+*]|(?P<number>\d+)[.)]) +", paragraph, str(markdown))
 
 
 def _pandoc(*arguments: str, given: bytes = b"") -> bytes:

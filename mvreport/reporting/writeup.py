@@ -1,7 +1,9 @@
 """A user's Markdown file, with its data, as a document."""
 
+import html
 import inspect
 import math
+import mimetypes
 import os
 import re
 from collections.abc import Callable, Mapping
@@ -22,14 +24,15 @@ from markupsafe import Markup
 import mvreport
 from mvreport.analysis.columns import find_name
 from mvreport.analysis.result import Result
-from mvreport.errors import MvreportError, quoted, unknown
+from mvreport.errors import MvreportError, checked_call, quoted, unknown
 from mvreport.exhibits.model import FULL_WIDTH
-from mvreport.reading import Source, annotate, read, source_of
+from mvreport.reading import Source, annotate, annotations, read, source_of
 from mvreport.reporting.composer import Composer, name_results, sources_of, versions
-from mvreport.reporting.document import Document
+from mvreport.reporting.document import Document, Place
 from mvreport.reporting.figures import blank_canvas, house_style
 from mvreport.reporting.front_matter import DataFile, split_front_matter
-from mvreport.reporting.markup import escape, parser
+from mvreport.reporting.markup import IMAGE_TAG, all_tokens, escape
+from mvreport.reporting.maths import mathml
 from mvreport.reporting.mistakes import MistakeError, located, place_in
 from mvreport.reporting.theme import Theme
 
@@ -37,6 +40,7 @@ ANALYSES = (
     "lm", "logit", "glm", "compare", "from_statsmodels", "pca", "pcr", "pca_classify",
     "scale", "confusion", "describe", "correlation",
 )  # fmt: skip
+_PYTHON = (abs, all, any, enumerate, float, int, len, list, max, min, round, sorted, str, sum, zip)
 _OWN_TITLE = re.compile(r"\s*# (.+)")
 
 
@@ -48,6 +52,7 @@ class WriteUp:
         self.matter, self._text = split_front_matter(_text_of(path), path)
         self._sources: list[Source | None] = []
         self._styling = ExitStack()
+        self._composer = Composer(theme)
 
     def use_data(self, name: str | None, path: Path) -> bool:
         """Read another file for the named table, or for the only one. False where there is no such table."""
@@ -73,8 +78,8 @@ class WriteUp:
         return True
 
     def document(self) -> Document:
-        composer = Composer(self._theme)
-        context = {**self._functions(composer), "params": self.matter.params, **self._tables()}
+        composer = self._composer
+        context = {**self._functions(), "params": self.matter.params, **self._tables()}
         environment = self._theme.prose.overlay(loader=_Loader(self, self._text, self._theme.prose.loader))
         environment.globals = {**environment.globals, **context}
         with located(lambda: [*context, *_assigned(environment, self._text)]):
@@ -88,6 +93,7 @@ class WriteUp:
             if false := [claim for claim in composer.claims if not claim.holds]:
                 body = str(layout.false_claims(false)) + body
             body += str(layout.provenance(sources, results, composer.claims, self.matter.params, versions()))
+            self._require_typesettable(body)
             return composer.document(
                 title,
                 str(layout.byline(self.matter.author, self.matter.date)).strip(),
@@ -104,11 +110,12 @@ class WriteUp:
             return own[1], body[own.end() :]
         return str(escape(self.matter.title or self.path.stem)), body
 
-    def _functions(self, composer: Composer) -> dict[str, Any]:
+    def _functions(self) -> dict[str, Any]:
+        composer = self._composer
         return {
             **{name: self._analysis(name) for name in ANALYSES},
             **composer.functions,
-            "expect": composer.expect,
+            "expect": checked_call(composer.expect),
             "facts": composer.facts,
             "findings": lambda caller: composer.callout(
                 "findings", Markup(inspect.cleandoc("\n" + caller()))
@@ -118,6 +125,7 @@ class WriteUp:
             "source": source_of,
             "np": np,
             "pd": pd,
+            **{each.__name__: each for each in _PYTHON},
         }
 
     def _analysis(self, name: str) -> Callable[..., Result]:
@@ -135,7 +143,17 @@ class WriteUp:
         return call
 
     def _loaded(self, data: Any) -> Any:
-        return self._read(self.path.parent / data, {}) if isinstance(data, str) else data
+        if isinstance(data, str):
+            return self._read(self.path.parent / data, {})
+        # Labels are put on again, since a merge or a summary drops them and the text may add columns.
+        return self._annotated(data.copy(deep=False)) if isinstance(data, pd.DataFrame) else data
+
+    def _annotated(self, frame: pd.DataFrame) -> pd.DataFrame:
+        for what, written in (("labels", self.matter.labels), ("units", self.matter.units)):
+            found = {_column_for(name, frame.columns) or name: each.text for name, each in written.items()}
+            annotate(frame, what, found)
+        self._composer.labels |= annotations(frame, "labels")
+        return frame
 
     def _figure(self, width: float = FULL_WIDTH, height: float = 3.4) -> Any:
         self._styling.enter_context(house_style())
@@ -145,11 +163,7 @@ class WriteUp:
         self.inputs.append(path)
         frame = read(path, **options)
         self._sources.append(source_of(frame))
-        for what in ("labels", "units"):
-            written = getattr(self.matter, what)
-            found = {column: written[name].text for name in written if (column := _column_for(name, frame))}
-            annotate(frame, what, found)
-        return frame
+        return self._annotated(frame)
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         tables = {}
@@ -159,35 +173,47 @@ class WriteUp:
             except MvreportError as error:
                 raise MistakeError(file.place, str(error)) from error
         for name, written in (*self.matter.labels.items(), *self.matter.units.items()):
-            if any(_column_for(name, table) for table in tables.values()):
+            if any(_column_for(name, table.columns) for table in tables.values()):
                 continue
             if name not in self._text:
                 columns = [column for table in tables.values() for column in table]
                 raise MistakeError(written.place, str(unknown("column", name, columns)))
-        # Names that no file has yet are for the columns that the text goes on to make.
-        for table in tables.values():
-            for what in ("labels", "units"):
-                written = getattr(self.matter, what)
-                annotate(
-                    table,
-                    what,
-                    {name: written[name].text for name in written if not _column_for(name, table)},
-                )
         return tables
 
     def _images(self, body: str) -> dict[str, Path]:
-        images = {}
-        for child in (child for token in parser().parse(body) for child in token.children or []):
-            link = str(child.attrs.get("src", ""))
-            if child.type != "image" or link.startswith("data:"):
-                continue
-            image = images[link] = self.path.parent / unquote(link)
-            self.inputs.append(image)
+        links = []
+        for token in all_tokens(body):
+            if token.type == "image":
+                links.append(str(token.attrs["src"]))
+            elif token.type.startswith("html"):
+                links += [
+                    html.unescape(each["link"].strip("\"'")) for each in IMAGE_TAG.finditer(token.content)
+                ]
+        images = {link: self.path.parent / unquote(link) for link in links if not link.startswith("data:")}
+        self.inputs += images.values()
+        for link, image in images.items():
             if urlsplit(link).netloc or not image.is_file():
-                line = self._text.partition(unquote(link))[0].count("\n") + 1
                 problem = f"The image {quoted(link)} is not a file here. A report embeds its images."
-                raise MistakeError(place_in(self.path, line), problem)
+            elif not (mimetypes.guess_type(image)[0] or "").startswith("image/"):
+                problem = f"{quoted(link)} is not an image that a page can show, such as a PNG, JPEG or SVG."
+            else:
+                continue
+            raise MistakeError(self._place_of(unquote(link)), problem)
         return images
+
+    def _require_typesettable(self, body: str) -> None:
+        for token in all_tokens(body):
+            if token.type.startswith("math"):
+                try:
+                    mathml(token.content, token.type == "math_block")
+                except MvreportError as error:
+                    raise MistakeError(self._place_of(token.content.strip()), str(error)) from error
+
+    def _place_of(self, rendered: str) -> Place:
+        """The line that has the longest opening of this text, whose rest Jinja may have filled in."""
+        openings = (rendered[:length] for length in range(len(rendered), 0, -1))
+        at = next((self._text.index(each) for each in openings if each in self._text), None)
+        return place_in(self.path, None if at is None else self._text.count("\n", 0, at) + 1)
 
 
 class _Loader(jinja2.BaseLoader):
@@ -216,9 +242,9 @@ def _text_of(path: Path) -> str:
         raise MistakeError(place_in(path), f"{error.strerror}.") from error
 
 
-def _column_for(name: str, frame: pd.DataFrame) -> str | None:
+def _column_for(name: str, columns: Any) -> str | None:
     try:
-        return find_name(name, frame.columns)
+        return find_name(name, columns)
     except MvreportError:
         return None
 

@@ -62,6 +62,19 @@
     <w:name w:val="Table Text Small"/><w:basedOn w:val="TableText"/><w:qFormat/>
     <w:rPr><w:sz w:val="14"/></w:rPr>
   </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableTextLong">
+    <w:name w:val="Table Text Long"/><w:basedOn w:val="TableText"/>
+    <w:pPr><w:keepNext w:val="0"/></w:pPr>
+  </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableTextSmallLong">
+    <w:name w:val="Table Text Small Long"/><w:basedOn w:val="TableTextSmall"/>
+    <w:pPr><w:keepNext w:val="0"/></w:pPr>
+  </w:style>
+  <w:style w:type="paragraph" w:styleId="FootnoteText">
+    <w:name w:val="footnote text"/><w:basedOn w:val="BodyText"/>
+    <w:pPr><w:spacing w:before="0" w:after="40"/></w:pPr>
+    <w:rPr><w:sz w:val="18"/></w:rPr>
+  </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="Findings">
     <w:name w:val="Findings"/><w:basedOn w:val="BodyText"/><w:qFormat/>
     <w:pPr><w:keepLines/><w:pBdr><w:left w:val="single" w:sz="18" w:space="8" w:color="005A8D"/></w:pBdr><w:shd w:val="clear" w:color="auto" w:fill="F2F7FB"/><w:spacing w:before="60" w:after="120"/><w:ind w:left="180"/></w:pPr>
@@ -87,6 +100,7 @@
       <w:tblBorders><w:top w:val="single" w:sz="10" w:color="1F2328"/><w:bottom w:val="single" w:sz="10" w:color="1F2328"/></w:tblBorders>
       <w:tblCellMar><w:left w:w="60" w:type="dxa"/><w:right w:w="60" w:type="dxa"/></w:tblCellMar>
     </w:tblPr>
+    <w:trPr><w:cantSplit/></w:trPr>
     <w:tblStylePr w:type="firstRow">
       <w:tcPr><w:tcBorders><w:bottom w:val="single" w:sz="4" w:color="1F2328"/></w:tcBorders><w:vAlign w:val="bottom"/></w:tcPr>
     </w:tblStylePr>

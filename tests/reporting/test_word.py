@@ -50,3 +50,18 @@ def test_without_the_extra(report, monkeypatch):
     monkeypatch.setitem(sys.modules, "pypandoc", None)
     with pytest.raises(mv.MvreportError, match=re.escape('pip install ".[word]"')):
         report.save("r.docx")
+
+
+def test_headings_and_list_marks_survive(command, write):
+    write("w.md", "---\ntitle: T\n---\n{% call findings() %}\n- a\n  1. b\n{% endcall %}\n\n# Part\n")
+    assert command("build", "w.md", "-o", "w.docx").status == 0
+    body = part("w.docx", "document")
+    assert re.findall(r'pStyle w:val="(\w+)"', body)[:4] == ["Title", "Findings", "Findings", "Heading1"]
+    assert "•\u2002a" in body
+    assert "1.\u2002b" in body
+
+
+def test_only_a_long_table_may_cross_pages(folder):
+    for rows, is_long in ((10, False), (45, True)):
+        mv.report(mv.read("saratoga.csv").head(rows)).save("r.docx")
+        assert ("TableTextLong" in part("r.docx", "document")) == is_long

@@ -159,6 +159,19 @@ def test_a_false_claim_marks_the_report_and_fails(command, write, folder):
         ("{% for x in data %}", "Bad Jinja"),
         ("{{ 1 / 0 }}", "ZeroDivisionError"),
         ("![a](https://example.org/a.png)", "is not a file here"),
+        ('<img src="https://example.org/a.png">', "is not a file here"),
+        ("![a](iris.csv)", "is not an image"),
+        ("{{ data[['price', 'lot_sise']] }}", 'no column "lot_sise"'),
+        ("{{ data[(data.price > 1) & (data.price < 9)] }}", "data.query("),
+        ("{{ data.price.map(lambda x: x) }}", "no lambda"),
+        ("{{ [x for x in data] }}", "no comprehensions"),
+        ("{% set data['x'] = 1 %}", "data.assign("),
+        ("{{ data.groupby('price') }}", "cannot stand in a sentence"),
+        ("{{ fit.statistics }}", "cannot stand in a sentence"),
+        ("{{ expect(true) }}", "expect(): missing"),
+        (r"$\left\{#1\right\}$", "put a space"),
+        (r"$\alhpa = {{ 1 }}$", r"unknown command, \alhpa"),
+        (r"$\frac{a$", "do not pair up"),
     ],
 )
 def test_a_mistake_has_its_line_and_the_nearest_name(command, write, folder, text, message):
@@ -202,3 +215,63 @@ def test_a_misplaced_template_is_not_ignored(write):
     write("house/style.css", "")
     with pytest.raises(mv.MvreportError, match=r"html/style\.css"):
         mv.build(write("w.md", "Text"), templates="house")
+
+
+def test_short_numbers_are_neither_padded_nor_rounded_again(built):
+    assert (
+        "168 42.1 0.12346 0.333"
+        in built("{{ 168.0 }} {{ 42.13 | round(1) }} {{ round(0.123456, 5) }} {{ 1 / 3 }}").text
+    )
+
+
+def test_python_habits_that_work(built):
+    text = (
+        "{{ len(data) }} {% for a, b in zip([1], [2]) %}{{ max(a, b) }}{% endfor %} {{ 'ab' | map('upper') }}"
+    )
+    assert "47 2 A and B" in built(HEAD + text).text
+
+
+def test_a_value_in_code_has_no_backslashes_and_cannot_break_out(built):
+    page = built(
+        HEAD + "`{{ fit.formula }}` {{ '*a*' }}\n\n```r\n{{ 'x[1] * 2' }}\n```\n\n`{{ '`<script>' }}`"
+    )
+    assert "price ~ house_size *a*" in page.text
+    assert "x[1] * 2" in page.text
+    assert not {"script", "em"} & set(page.tags)
+
+
+def test_top_level_headings_go_under_the_title(built, folder):
+    page = built(HEAD + "# One\n\n## Two\n\n```sh\n# a comment\n```\n\n{{ show(fit) }}")
+    assert page.tags.count("h1") == 1
+    text = (folder / "built/w.md").read_text("utf-8")
+    assert {"## One", "### Two", "# a comment", "#### Findings"} <= set(text.splitlines())
+
+
+def test_aligned_maths_is_a_table(built):
+    page = built("$$\n\\begin{aligned} a &= b \\\\ c &= \\text{5\\%} \\end{aligned}\n$$")
+    assert page.tags.count("mtr") == 2
+    assert not {"&", "\\"} & set(page.text)
+
+
+def test_images_go_with_every_output(built, write, folder):
+    write("a b.svg", "<svg xmlns='http://www.w3.org/2000/svg'/>")
+    page = built('![one](<a b.svg>) <img width=30 src="a b.svg">')
+    assert [image["src"][:19] for image in page.images] == ["data:image/svg+xml;"] * 2
+    assert (folder / "built/w.md").read_text("utf-8").count("w_figures/image-") == 2
+
+
+def test_labels_reach_merged_and_summarised_tables(built):
+    page = built(
+        """
+        ---
+        data: iris.csv
+        labels: {PetalLength: Reach}
+        units: {petal_length: cm}
+        ---
+        {% set codes = pd.DataFrame({"species": data.species.unique(), "code": [1, 5, 2]}) %}
+        {{ show(lm("code ~ petal_length", data.merge(codes)), "coefficients") }}
+        {{ show(data.groupby("species").petal_length.count()) }}
+        """
+    )
+    assert "petal_length" not in page.text
+    assert page.text.count("Reach (cm)") == 1

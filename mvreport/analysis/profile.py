@@ -16,6 +16,8 @@ Kind = Literal["number", "binary", "category", "text", "date", "counter", "const
 FEW_VALUES = 9
 """A column with no more distinct values than this has them all counted."""
 MOST_LEVELS = 200
+TEXT_EXAMPLES = 4
+"""Text may be names or addresses, so a result keeps no more of it than a report can show."""
 FENCE = 3.0
 """Tukey's outer fence, in interquartile ranges beyond a quartile."""
 SUMMARY_COLUMNS = (
@@ -126,10 +128,11 @@ def _numbers(present: pd.Series, counts: dict[str, float], may_count_rows: bool)
     all_differ = distinct == len(present)
     if may_count_rows and all_differ and is_counter(present):
         return Profile("counter", summary)
-    whole = distinct <= 2 * _BINS and bool((ordered % 1 == 0).all())
+    # A dose of 0.5, 1 or 2 is a set of levels too, but measurements can repeat by chance in a small table.
+    levels = distinct <= FEW_VALUES and len(ordered) >= distinct * (10 if (ordered % 1).any() else 2)
     code = _missing_code(ordered) if distinct > 2 else None
     zero_one = distinct == 2 and ordered[0] == 0 and ordered[-1] == 1
-    if distinct == 1 or zero_one or (distinct <= FEW_VALUES and whole and len(ordered) >= 2 * distinct):
+    if distinct == 1 or zero_one or levels:
         kind: Kind = "constant" if distinct == 1 else "binary" if zero_one else "number"
         starts = np.flatnonzero(np.r_[True, changes])
         repeats = pd.Series(np.diff(starts, append=len(exact)), index=exact[starts])
@@ -182,8 +185,8 @@ def _labels(present: pd.Series, counts: dict[str, float], unclear: bool) -> Prof
         kind = "text"
     else:
         kind = "constant" if distinct == 1 else "binary" if types.is_bool_dtype(present.dtype) else "category"
-    if distinct > MOST_LEVELS:
-        repeats = repeats.nlargest(FEW_VALUES)
+    if kind == "text":
+        return Profile(kind, counts, _named(repeats.nlargest(TEXT_EXAMPLES), in_order=False))
     return Profile(kind, counts, _named(repeats, in_order=distinct <= FEW_VALUES))
 
 

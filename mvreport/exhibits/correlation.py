@@ -15,11 +15,13 @@ from mvreport.exhibits.model import Column, Figure, Row, Table
 from mvreport.exhibits.pca.marks import draw_rows
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure as Canvas
 
 EXHIBITS = Catalog()
 SYMBOLS = {"pearson": "r", "spearman": "ρ"}
 PANELS = 4
+GRID_LINES = 12
 NEAR_TWINS, RANKS_DISAGREE = 0.95, 0.2
 
 
@@ -109,22 +111,49 @@ def pairs(result: Correlation, decimals: int = 3, most: int = 15) -> Table:
     return Table(columns, [Row(row.cells[: len(columns)]) for row in rows], shown)
 
 
+def _stacks(points: pd.DataFrame) -> pd.Series | None:
+    """The rows at each point, where two scales of a few steps would put most points on top of others."""
+    if any(part.nunique().max() > GRID_LINES for part in (points.head(100), points)):
+        return None
+    stacks = points.value_counts()
+    return stacks if len(points) > 1.5 * len(stacks) else None
+
+
+def _draw_stacks(axes: "Axes", stacks: pd.Series) -> None:
+    x, y = (stacks.index.get_level_values(at) for at in range(2))
+    steps = max(x.nunique(), y.nunique(), 4)
+    area = (110 / steps) ** 2 * stacks / stacks.max()
+    axes.scatter(x, y, area.clip(lower=2), color=style.BLUE, alpha=0.8, linewidths=0)
+    axes.margins(0.7 / steps)
+
+
 @EXHIBITS.add()
 def scatter(result: Correlation) -> Figure:
     shown = _defined(result)["estimate"].head(PANELS)
     down, across = (1, len(shown)) if len(shown) < 3 else (2, 2)
+    panels = [result.values[list(pair)].dropna() for pair in shown.index]
+    stacked = [_stacks(points) for points in panels]
+    rows = max(
+        (len(points) for points, stacks in zip(panels, stacked, strict=True) if stacks is None), default=0
+    )
 
     def draw(canvas: "Canvas") -> None:
-        for at, (pair, r) in enumerate(shown.items(), 1):
-            axes = canvas.add_subplot(down, across, at)
-            draw_rows(axes, result.values[list(pair)].dropna().to_numpy(), square=False)
-            # As shapes, the points of four full panels would weigh a megabyte.
-            axes.lines[0].set_rasterized(len(result.values) * len(shown) > style.MOST_POINTS)
+        for at, (pair, r) in enumerate(shown.items()):
+            axes = canvas.add_subplot(down, across, at + 1)
+            if (stacks := stacked[at]) is not None:
+                _draw_stacks(axes, stacks)
+            else:
+                draw_rows(axes, panels[at].to_numpy(), square=False)
+                # One look for all panels, whatever rows each lacks. As shapes, they could weigh a megabyte.
+                size, alpha = (4.5, 0.9) if rows <= 200 else (3.0, 0.55)
+                axes.lines[0].set(
+                    markersize=size, alpha=alpha, rasterized=rows * len(shown) > style.MOST_POINTS
+                )
             x, y = (style.short(result.origin.heading(name), 26) for name in pair)
             axes.set(xlabel=x, ylabel=y)
             axes.set_title(f"{SYMBOLS[result.method]} = {formats.fixed(r)}", loc="left", color=style.GREY)
-            axes.locator_params(nbins=4)
+            axes.locator_params(nbins=4 if stacks is None else 7, integer=stacks is not None)
 
-    binned = result.pairs["n"].head(PANELS).max() > style.MOST_POINTS
+    marks = {"binned": rows > style.MOST_POINTS, "stacked": any(each is not None for each in stacked)}
     width, height = (4.4, 3.4) if len(shown) == 1 else (6.0, 2.6 * down)
-    return Figure(draw, width, height, {"shown": len(shown), "binned": binned})
+    return Figure(draw, width, height, {"shown": len(shown), **marks})

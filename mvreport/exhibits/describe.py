@@ -10,7 +10,7 @@ import pandas as pd
 
 from mvreport.analysis.columns import find_name
 from mvreport.analysis.describe import HEAD_ROWS, Description
-from mvreport.analysis.profile import FEW_VALUES, Profile
+from mvreport.analysis.profile import FEW_VALUES, TEXT_EXAMPLES, Profile
 from mvreport.errors import MvreportError, quoted
 from mvreport.exhibits import formats, style
 from mvreport.exhibits.catalog import Catalog
@@ -128,7 +128,7 @@ def _share(count: float, total: float) -> str:
 
 def _commonest(profile: Profile) -> list[tuple[str, int]]:
     counts, distinct = list(profile.frequencies.items()), int(profile.summary["distinct"])
-    room = 3 if profile.kind == "text" else FEW_VALUES - 1
+    room = (TEXT_EXAMPLES if profile.kind == "text" else FEW_VALUES) - 1
     if distinct <= room + 1:
         return counts
     top = sorted(counts, key=lambda pair: -pair[1])[:room]
@@ -234,7 +234,7 @@ def _extent(result: Description, name: str) -> str:
     if profile.dates:
         return " to ".join(dict.fromkeys(_moments(profile)[::2]))
     if profile.frequencies:
-        shown = [style.short(value) for value in profile.frequencies][:4]
+        shown = [style.short(value) for value in profile.frequencies][:TEXT_EXAMPLES]
         rest = profile.summary["distinct"] - len(shown)
         return ", ".join(shown) + (f" and {formats.counted(rest, 'other')}" if rest else "")
     return "" if profile.kind == "empty" else "{min} to {max}".format(**_statistics(result, name, None))

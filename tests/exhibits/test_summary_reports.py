@@ -172,3 +172,29 @@ print(sorted({"statsmodels", "scipy.stats"} & set(sys.modules)))
         [sys.executable, "-c", code, root / "data/iris.csv"], capture_output=True, check=True
     )
     assert run.stdout.strip() == b"[]"
+
+
+def test_scatter_panels_share_one_marker():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(220, 3)), columns=list("abc"))
+    frame.loc[:50, "a"] = np.nan
+    panels = mv.show(mv.correlation(frame), "scatter").to_figure().axes
+    assert len({axes.lines[0].get_markersize() for axes in panels}) == 1
+
+
+def test_rating_scales_are_circles_whose_area_is_their_count():
+    frame = pd.DataFrame([(1, 1)] * 40 + [(2, 3)] * 20 + [(3, 2)] * 10, columns=["a", "b"])
+    (axes,) = mv.show(mv.correlation(frame), "scatter").to_figure().axes
+    areas = axes.collections[0].get_sizes()
+    assert list(areas / areas.min()) == pytest.approx([4, 2, 1])
+
+
+def test_a_few_repeated_fractions_are_counted():
+    frame = pd.DataFrame({"arm": ["a", "b"] * 20, "dose": [0] * 34 + [0.5] * 4 + [1] * 2})
+    assert mv.describe(frame, by="arm").forms == {"dose": "counts"}
+
+
+def test_json_holds_no_more_names_than_the_report(tmp_path):
+    report = mv.report(mv.describe(pd.DataFrame({"name": [f"person-{at}x" for at in range(150)]})))
+    (record,) = report.files(tmp_path / "r.json").values()
+    html = report.to_html()
+    assert all(name in html for name in re.findall(r"person-\d+x", record.decode()))

@@ -30,7 +30,7 @@ def typed_frame(grid: Grid, options: Options, notes: list[str]) -> pd.DataFrame:
         frame[name] = typing.column(name, frame[name])
     notes += [sentence.replace("{}", listed(names), 1) for sentence, names in typing.changes.items()]
     others = frame.drop(columns=list(typing.missing_labels))
-    if missing := sum(typing.missing_labels.values()) + others.size - int(others.count().sum()):
+    if missing := sum(typing.missing_labels.values()) + int(np.count_nonzero(others.isna().to_numpy())):
         verb = "is" if missing == 1 else "are"
         notes.append(f"{counted(missing, 'cell')} in the file {verb} empty or marked as missing.")
     for what, by_column in (("labels", grid.labels), ("units", typing.units)):

@@ -1,6 +1,5 @@
 """Running several write-ups in one process, so that one that fails does not stop the others."""
 
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,13 +8,12 @@ from pathlib import Path
 from mvreport.errors import MvreportError, explained, quoted, unknown
 from mvreport.progress import stage
 from mvreport.reporting.document import Document, Place
+from mvreport.reporting.files import PathLike
 from mvreport.reporting.mistakes import MistakeError, place_in
 from mvreport.reporting.outcome import Problem, ReportOutcome, failed_checks
 from mvreport.reporting.outputs import EXTENSIONS
 from mvreport.reporting.theme import Theme, theme_for
 from mvreport.reporting.writeup import WriteUp
-
-PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,7 @@ class Batch:
         self, finish: Callable[[Job], None], only: Sequence[Path] | None = None
     ) -> Iterator[ReportOutcome]:
         """Render each write-up and hand it to `finish`, which writes or checks its files."""
-        theme = theme_for(None if self.templates is None else Path(self.templates))
+        theme = theme_for(self.templates)
         outcomes = [ReportOutcome(source, inputs=[source]) for source in self.sources()]
         targets = self._targets([outcome.source for outcome in outcomes])
         writeups = self._opened(outcomes, theme)
@@ -139,9 +137,11 @@ def _writeups_at(path: Path) -> list[Path]:
 def _recorded(outcome: ReportOutcome) -> Iterator[None]:
     try:
         yield
-    except MistakeError as error:
-        outcome.error = error
-        outcome.problems.append(Problem("mistake", error.place, error.problem))
     except Exception as error:
         outcome.error = error
-        outcome.problems.append(Problem("mistake", place_in(outcome.source), explained(error)))
+        known = (
+            error
+            if isinstance(error, MistakeError)
+            else MistakeError(place_in(outcome.source), explained(error))
+        )
+        outcome.problems.append(Problem("mistake", known.place, known.problem))

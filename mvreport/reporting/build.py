@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from mvreport.errors import checked_call
-from mvreport.reporting.batch import Batch, Job, PathLike
-from mvreport.reporting.files import write_files
+from mvreport.reporting.batch import Batch, Job
+from mvreport.reporting.files import PathLike, write_files
 from mvreport.reporting.fingerprints import fingerprint, input_fingerprints, relative_name, seal_of
 from mvreport.reporting.outcome import Outcome
 from mvreport.reporting.outputs import files_for
@@ -34,12 +34,11 @@ def build(
 
 
 def write_job(job: Job, word: bool, reference_doc: PathLike | None) -> None:
-    styles = None if reference_doc is None else Path(reference_doc)
     extensions = [".html", ".md", *([".docx"] if word else [])]
     paths = [job.target] if job.single_file else [job.target.with_suffix(each) for each in extensions]
     files: dict[Path, bytes] = {}
     for path in paths:
-        files |= files_for(job.document, job.theme, path, styles)
+        files |= files_for(job.document, job.theme, path, reference_doc)
     if not job.single_file:
         record = record_of(job.document)
         record["inputs"] = input_fingerprints(job.outcome.inputs)
@@ -48,5 +47,5 @@ def write_job(job: Job, word: bool, reference_doc: PathLike | None) -> None:
         }
         files[job.target] = json_bytes({**record, "seal": seal_of(record)})
         paths.append(job.target)
-    write_files(files, [*job.protected, *([styles] if styles else [])])
+    write_files(files, [*job.protected, *([Path(reference_doc)] if reference_doc else [])])
     job.outcome.files = paths

@@ -9,8 +9,9 @@ from typing import Any
 from mvreport import __version__
 from mvreport.errors import MvreportError, checked_call
 from mvreport.exhibits.formats import counted
-from mvreport.reporting.batch import Batch, Job, PathLike
+from mvreport.reporting.batch import Batch, Job
 from mvreport.reporting.differences import changes, first_text_change
+from mvreport.reporting.files import PathLike
 from mvreport.reporting.fingerprints import fingerprint, input_fingerprints, seal_of
 from mvreport.reporting.markdown import markdown_text
 from mvreport.reporting.mistakes import place_in

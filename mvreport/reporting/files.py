@@ -12,6 +12,8 @@ from mvreport.errors import MvreportError
 from mvreport.reporting.markdown import linked_figures
 from mvreport.text import visible
 
+PathLike = str | os.PathLike[str]
+
 
 def write_files(files: Mapping[Path, bytes], protected: Iterable[Path] = ()) -> None:
     """Write every file beside its target, then move them all into place, and drop outdated figures."""

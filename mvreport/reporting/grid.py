@@ -91,6 +91,8 @@ class Grid:
                     breaks = by_word and spot.align == "left" and len(spot.lines) == 1
                     pieces = spot.lines[0].split(" ") if breaks else spot.drawn_lines
                     needed = max(map(len, pieces)) + len(spot.padding)
+                    if spot.bars:  # block characters are wider than letters
+                        needed = round(1.4 * needed)
                     widths[at] = max(widths[at], min(needed, WRAPS_FROM))
                 at += spot.span
         return widths

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from mvreport.errors import MvreportError, quoted
 from mvreport.reporting.document import Document
+from mvreport.reporting.files import PathLike
 from mvreport.reporting.html import HtmlWriter
 from mvreport.reporting.markdown import markdown_files
 from mvreport.reporting.mistakes import located
@@ -21,7 +22,7 @@ def require_format(path: Path) -> None:
 
 
 def files_for(
-    document: Document, theme: Theme, path: Path, reference_doc: Path | None = None
+    document: Document, theme: Theme, path: Path, reference_doc: PathLike | None = None
 ) -> dict[Path, bytes]:
     require_format(path)
     with located():
@@ -31,6 +32,6 @@ def files_for(
             case ".json":
                 return {path: json_bytes(record_of(document))}
             case ".docx":
-                return {path: word_bytes(document, theme, reference_doc)}
+                return {path: word_bytes(document, theme, Path(reference_doc) if reference_doc else None)}
             case _:
                 return {path: HtmlWriter(theme).page(document).encode()}

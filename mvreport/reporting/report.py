@@ -1,6 +1,5 @@
 """Reports and single exhibits, made from results in Python."""
 
-import os
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -16,9 +15,9 @@ from mvreport.exhibits.model import Equation, Table
 from mvreport.progress import stage
 from mvreport.reading import source_of
 from mvreport.reporting.composer import Composer, name_results, sources_of, versions
-from mvreport.reporting.document import Document, Placed
+from mvreport.reporting.document import Document
 from mvreport.reporting.figures import Picture
-from mvreport.reporting.files import write_files
+from mvreport.reporting.files import PathLike, write_files
 from mvreport.reporting.html import HtmlWriter
 from mvreport.reporting.latex_table import latex_table
 from mvreport.reporting.markdown import markdown_block
@@ -31,7 +30,6 @@ from mvreport.reporting.theme import Theme, theme_for
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
-PathLike = str | os.PathLike[str]
 Kind = TypeVar("Kind")
 
 
@@ -43,7 +41,7 @@ class Shown:
     ) -> None:
         self.subject = subject
         self._arguments = (subject, name), {**words, **options}
-        composer = Composer(theme_for(None))
+        composer = Composer(theme_for())
         (self._placed,) = composer.document("", "", self.place(composer), {}, []).placed()
         self._placed.number = 0
 
@@ -61,7 +59,7 @@ class Shown:
     def to_markdown(self) -> str:
         if not isinstance(self._placed.exhibit, Equation):
             self._as(Table, "Markdown")
-        return markdown_block(self._placed, theme_for(None)) + "\n"
+        return markdown_block(self._placed, theme_for()) + "\n"
 
     def to_latex(self) -> str:
         """An equation, or a table for a manuscript that loads booktabs."""
@@ -70,7 +68,7 @@ class Shown:
         return latex_table(self._as(Table, "LaTeX"), plain(self._placed.caption))
 
     def _as(self, kind: type[Kind], wanted: str) -> Kind:
-        placed: Placed = self._placed
+        placed = self._placed
         if not isinstance(placed.exhibit, kind):
             raise MvreportError(f"This {placed.kind} cannot be had as {wanted}.")
         return placed.exhibit
@@ -79,7 +77,7 @@ class Shown:
         return block_text(self._placed)
 
     def _repr_html_(self) -> str:
-        writer = HtmlWriter(theme_for(None))
+        writer = HtmlWriter(theme_for())
         return writer.wrapped(writer.block(self._placed), "fragment.html", document=None)
 
 
@@ -127,9 +125,8 @@ class Report:
             raise MvreportError('Name the file to save, such as "report.html".')
         for target in targets:
             require_format(target)
-        styles = None if reference_doc is None else Path(reference_doc)
         with stage("Writing the report"):
-            made = [files_for(self._document, self._theme, target, styles) for target in targets]
+            made = [files_for(self._document, self._theme, target, reference_doc) for target in targets]
         return {path: content for files in made for path, content in files.items()}
 
     def to_html(self) -> str:
@@ -163,8 +160,7 @@ def report(
     """
     if not items:
         raise MvreportError("report() needs at least one result.")
-    theme = theme_for(None if templates is None else Path(templates))
-    return Report(items, {"title": title, "author": author, "date": date}, theme)
+    return Report(items, {"title": title, "author": author, "date": date}, theme_for(templates))
 
 
 def show(

@@ -56,7 +56,7 @@ def scaffold(path: Path, result: Result, call: Call, data: Path, reading: Mappin
         raise MvreportError(f"A write-up's name ends in .md, unlike {path}.")
     if path.exists():
         raise MvreportError(f"{path} exists already. Choose another name with -o.")
-    theme = theme_for(None)
+    theme = theme_for()
     location = relative_name(data.absolute(), path.absolute().parent)
     matter = {
         "title": plain(Composer(theme).wording(result, "title")),

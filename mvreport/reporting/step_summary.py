@@ -15,7 +15,7 @@ _LINK_WITHIN = re.compile(r"\[([^]]+)]\(#[^)]+\)")
 
 
 def step_summary(report: ReportOutcome, document: Document | None) -> str:
-    theme = theme_for(None)
+    theme = theme_for()
     title = Markup(document.title) if document else report.source.name
     findings = (
         [Markup(_LINK_WITHIN.sub(r"\1", each)) for each in _findings(document, theme)] if document else []

@@ -1,6 +1,7 @@
 """The templates in use: the built-in ones, under any that a folder of the user's replaces."""
 
 from functools import cache, cached_property
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +63,7 @@ _theme = cache(Theme)
 forget_themes = _theme.cache_clear
 
 
-def theme_for(folder: str | Path | None) -> Theme:
+def theme_for(folder: str | PathLike[str] | None = None) -> Theme:
     theme = _theme(None if folder is None else Path(folder).absolute())
     theme.require_effect()
     return theme

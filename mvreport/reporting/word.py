@@ -34,10 +34,7 @@ def word_bytes(document: Document, theme: Theme, reference_doc: Path | None) -> 
 def _tex(latex: str, block: bool = False) -> Markup:
     """The form in which pandoc reads LaTeX from HTML, to make a native equation of it."""
     mode = "; mode=display" if block else ""
-    # LibreOffice shows the alignment marks of Word's equation arrays, but sets a matrix well.
-    latex = re.sub(r"\\begin\{align(?:ed|\*)?\}", r"\\begin{array}{rl}", str(latex))
-    latex = re.sub(r"\\end\{align(?:ed|\*)?\}", r"\\end{array}", latex)
-    return Markup(f'<script type="math/tex{mode}">{latex.replace("<", "< ")}</script>')
+    return Markup(f'<script type="math/tex{mode}">{str(latex).replace("<", "< ")}</script>')
 
 
 def _without_lists(markdown: str) -> str:

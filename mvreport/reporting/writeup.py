@@ -1,9 +1,7 @@
 """A user's Markdown file, with its data, as a document."""
 
-import html
 import inspect
 import math
-import mimetypes
 import os
 import re
 from collections.abc import Callable, Mapping
@@ -12,7 +10,6 @@ from dataclasses import replace
 from numbers import Real
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
 import jinja2
 import numpy as np
@@ -22,17 +19,16 @@ from jinja2 import nodes
 from markupsafe import Markup
 
 import mvreport
-from mvreport.analysis.columns import find_name
 from mvreport.analysis.result import Result
-from mvreport.errors import MvreportError, checked_call, quoted, unknown
+from mvreport.errors import MvreportError, checked_call, find_name, quoted, unknown
 from mvreport.exhibits.model import FULL_WIDTH
 from mvreport.reading import Source, annotate, annotations, read, source_of
 from mvreport.reporting.composer import Composer, name_results, sources_of, versions
 from mvreport.reporting.document import Document, Place
+from mvreport.reporting.embedded import image_files, require_images, require_maths
 from mvreport.reporting.figures import blank_canvas, house_style
 from mvreport.reporting.front_matter import DataFile, split_front_matter
-from mvreport.reporting.markup import IMAGE_TAG, all_tokens, escape
-from mvreport.reporting.maths import mathml
+from mvreport.reporting.markup import all_tokens, escape
 from mvreport.reporting.mistakes import MistakeError, located, place_in
 from mvreport.reporting.theme import Theme
 
@@ -93,7 +89,11 @@ class WriteUp:
             if false := [claim for claim in composer.claims if not claim.holds]:
                 body = str(layout.false_claims(false)) + body
             body += str(layout.provenance(sources, results, composer.claims, self.matter.params, versions()))
-            self._require_typesettable(body)
+            tokens = all_tokens(body)
+            images = image_files(tokens, self.path.parent)
+            self.inputs += images.values()
+            require_images(images, self._place_of)
+            require_maths(tokens, self._place_of)
             return composer.document(
                 title,
                 str(layout.byline(self.matter.author, self.matter.date)).strip(),
@@ -102,7 +102,7 @@ class WriteUp:
                 sources,
                 values={name: value for name, value in named.items() if isinstance(value, Real)},
                 parameters=self.matter.params,
-                images=self._images(body),
+                images=images,
             )
 
     def _title_and_body(self, body: str) -> tuple[str, str]:
@@ -179,35 +179,6 @@ class WriteUp:
                 columns = [column for table in tables.values() for column in table]
                 raise MistakeError(written.place, str(unknown("column", name, columns)))
         return tables
-
-    def _images(self, body: str) -> dict[str, Path]:
-        links = []
-        for token in all_tokens(body):
-            if token.type == "image":
-                links.append(str(token.attrs["src"]))
-            elif token.type.startswith("html"):
-                links += [
-                    html.unescape(each["link"].strip("\"'")) for each in IMAGE_TAG.finditer(token.content)
-                ]
-        images = {link: self.path.parent / unquote(link) for link in links if not link.startswith("data:")}
-        self.inputs += images.values()
-        for link, image in images.items():
-            if urlsplit(link).netloc or not image.is_file():
-                problem = f"The image {quoted(link)} is not a file here. A report embeds its images."
-            elif not (mimetypes.guess_type(image)[0] or "").startswith("image/"):
-                problem = f"{quoted(link)} is not an image that a page can show, such as a PNG, JPEG or SVG."
-            else:
-                continue
-            raise MistakeError(self._place_of(unquote(link)), problem)
-        return images
-
-    def _require_typesettable(self, body: str) -> None:
-        for token in all_tokens(body):
-            if token.type.startswith("math"):
-                try:
-                    mathml(token.content, token.type == "math_block")
-                except MvreportError as error:
-                    raise MistakeError(self._place_of(token.content.strip()), str(error)) from error
 
     def _place_of(self, rendered: str) -> Place:
         """The line that has the longest opening of this text, whose rest Jinja may have filled in."""

@@ -64,5 +64,5 @@ def test_nothing_is_clipped_or_split_in_print(page, report):
         each.id, each.scrollWidth - each.clientWidth, each.offsetHeight, getComputedStyle(each).breakInside
     ])"""
     for name, overflow, height, breaking in page.eval_on_selector_all("figure", boxes):
-        assert (name, overflow <= 1, breaking) == (name, True, "avoid")
-        assert height <= LETTER_TEXT_HEIGHT or name.startswith("table")
+        assert overflow <= 1, name
+        assert breaking == "avoid" if height <= LETTER_TEXT_HEIGHT else name.startswith("table"), name

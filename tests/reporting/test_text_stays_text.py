@@ -13,6 +13,7 @@ from pages import Page, as_github_shows, svg_labels
 
 import mvreport as mv
 from mvreport.exhibits import latex
+from mvreport.reporting.github import for_github
 from mvreport.reporting.markup import escape
 from mvreport.reporting.maths import mathml
 from mvreport.reporting.spreadsheet import csv_bytes
@@ -51,7 +52,7 @@ def report_with(name):
 @given(signs.filter(bool))
 def test_escaped_text_reads_back_in_a_paragraph_and_a_table(text):
     for markdown in (str(escape(text)), f"| {escape(text)} |\n|---|"):
-        assert as_github_shows(markdown).text.strip() == text
+        assert as_github_shows(for_github(markdown)).text.strip() == text
 
 
 @pytest.mark.parametrize("name", HOSTILE)

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable, Collection, Iterable
 from typing import ParamSpec, TypeVar
 
-from mvreport.text import visible
+from mvreport.text import loose, visible
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
@@ -38,6 +38,19 @@ def unknown(kind: str, name: object, known: Iterable[object]) -> MvreportError:
     else:
         hint = f" Choose from {listed(names.values(), most=20)}." if names else ""
     return MvreportError(f"There is no {kind} {quoted(name)}.{hint}")
+
+
+def find_name(name: object, names: Collection[str], kind: str = "column") -> str:
+    """An exact match, else the one name that matches ignoring case, spaces and punctuation."""
+    if str(name) in names:
+        return str(name)
+    wanted = loose(name)
+    matches = [each for each in names if wanted and loose(each) == wanted]
+    if len(matches) > 1:
+        raise MvreportError(f"{quoted(name)} could be any of {listed(matches)}. Spell the {kind} exactly.")
+    if not matches:
+        raise unknown(kind, name, names)
+    return str(matches[0])
 
 
 def require_choice(option: str, value: object, allowed: Collection[object]) -> None:

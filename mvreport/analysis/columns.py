@@ -9,9 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api import types
 
-from mvreport.errors import MvreportError, listed, quoted, unknown
+from mvreport.errors import MvreportError, find_name, listed, quoted
 from mvreport.reading import place_of, require_clear
-from mvreport.text import loose
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -22,20 +21,6 @@ _NUMBERING = re.compile(
     r".+ (no|nr|#)|.*\b(account|case|customer|employee|invoice|order|participant|patient|record|respondent"
     r"|row|sample|serial|student|subject|ticket) num(ber)?"
 )
-
-
-def find_name(name: object, names: Iterable[str], kind: str = "column") -> str:
-    """An exact match, else the one name that matches ignoring case, spaces and punctuation."""
-    names = names if isinstance(names, pd.Index) else list(names)
-    if str(name) in names:
-        return str(name)
-    wanted = loose(name)
-    matches = [each for each in names if wanted and loose(each) == wanted]
-    if len(matches) > 1:
-        raise MvreportError(f"{quoted(name)} could be any of {listed(matches)}. Spell the {kind} exactly.")
-    if not matches:
-        raise unknown(kind, name, names)
-    return str(matches[0])
 
 
 def find_columns(frame: pd.DataFrame, names: str | Iterable[str]) -> list[str]:

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from mvreport.analysis.columns import Floats, complete_rows, find_name
+from mvreport.analysis.columns import Floats, complete_rows
 from mvreport.analysis.levels import encode, level_name, pick_event, sort_key
 from mvreport.analysis.result import Origin, Result
-from mvreport.errors import MvreportError, checked_call, listed, quoted, require_share
+from mvreport.errors import MvreportError, checked_call, find_name, listed, quoted, require_share
 from mvreport.reading import as_frame
 
 MOST_CLASSES = 200

@@ -8,14 +8,22 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from mvreport.analysis.columns import Floats, Mask, complete_rows, find_columns, find_name
+from mvreport.analysis.columns import Floats, Mask, complete_rows, find_columns
 from mvreport.analysis.confusion import Confusion, encode_classes, from_counts
 from mvreport.analysis.levels import find_level
 from mvreport.analysis.measurements import numbers_in
 from mvreport.analysis.pca import PCA, pca
 from mvreport.analysis.result import Origin, Result
 from mvreport.analysis.ridits import as_ranks, orders_of, ridits
-from mvreport.errors import MvreportError, checked_call, listed, quoted, require_choice, require_share
+from mvreport.errors import (
+    MvreportError,
+    checked_call,
+    find_name,
+    listed,
+    quoted,
+    require_choice,
+    require_share,
+)
 from mvreport.reading import as_frame
 
 METHODS = ("first", "weighted", "pridit")

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from mvreport.analysis.columns import Floats, complete_rows, find_name
+from mvreport.analysis.columns import Floats, complete_rows
 from mvreport.analysis.measurements import numbers_in
 from mvreport.analysis.pca import PCA, pca
 from mvreport.analysis.pca.decomposition import Decomposition, constant_columns, decompose
@@ -24,7 +24,7 @@ from mvreport.analysis.regression.statistics import Statistics
 from mvreport.analysis.regression.syntax import Node, backticked
 from mvreport.analysis.regression.terms import INTERCEPT
 from mvreport.analysis.result import Origin, Result
-from mvreport.errors import MvreportError, checked_call, listed, quoted, require_choice
+from mvreport.errors import MvreportError, checked_call, find_name, listed, quoted, require_choice
 from mvreport.progress import stage
 from mvreport.reading import as_frame, place_of
 

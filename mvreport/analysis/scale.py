@@ -7,11 +7,11 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from mvreport.analysis.columns import Floats, find_name
+from mvreport.analysis.columns import Floats
 from mvreport.analysis.measurements import measurements, numbers_in
 from mvreport.analysis.profile import moments
 from mvreport.analysis.result import Origin, Result
-from mvreport.errors import checked_call, require_choice
+from mvreport.errors import checked_call, find_name, require_choice
 from mvreport.reading import annotate, as_frame
 
 METHODS = ("magnitude", "range", "centred_range", "standard")

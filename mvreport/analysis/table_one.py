@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from mvreport.analysis import group_tests
-from mvreport.analysis.columns import complete_rows, find_name, floats, is_date, is_number
+from mvreport.analysis.columns import complete_rows, floats, is_date, is_number
 from mvreport.analysis.group_tests import GroupTest
 from mvreport.analysis.levels import encode
 from mvreport.analysis.profile import MOST_LEVELS, Profile, moments, profile, quartiles, typed_columns
 from mvreport.analysis.result import Origin, Result
-from mvreport.errors import MvreportError, listed, quoted
+from mvreport.errors import MvreportError, find_name, listed, quoted
 
 MOST_GROUPS = 100
 SKEWED = 1.0

@@ -8,10 +8,9 @@ from functools import partial
 
 import pandas as pd
 
-from mvreport.analysis.columns import find_name
 from mvreport.analysis.describe import HEAD_ROWS, Description
 from mvreport.analysis.profile import FEW_VALUES, TEXT_EXAMPLES, Profile
-from mvreport.errors import MvreportError, quoted
+from mvreport.errors import MvreportError, find_name, quoted
 from mvreport.exhibits import formats, style
 from mvreport.exhibits.catalog import Catalog
 from mvreport.exhibits.model import Bars, Cell, Column, Row, Table

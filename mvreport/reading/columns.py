@@ -6,14 +6,14 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from mvreport.errors import MvreportError, listed, quoted
+from mvreport.errors import MvreportError, find_name, listed, quoted
 from mvreport.reading.cells import MISSING, MISSING_NUMBER, Cells, tidy_text
 from mvreport.reading.clarity import twofold_advice
 from mvreport.reading.dates import SERIAL, Dates, number_as_date
 from mvreport.reading.frames import require_distinct
 from mvreport.reading.layout import Grid, counted, empty_note
 from mvreport.reading.numerals import DECIMAL_COMMA, EXACT_BELOW, Numbers, are_lists, has_fractions
-from mvreport.reading.options import Options, find_name
+from mvreport.reading.options import Options
 from mvreport.reading.source import annotate
 
 _NO_NAME = re.compile(r"|Unnamed: [\d.]+")
@@ -73,7 +73,7 @@ class _Typing:
         self.changes: dict[str, list[str]] = defaultdict(list)
         self.units: dict[str, str] = {}
         self.missing_labels: dict[str, int] = {}  # Far quicker to count here than in a column of text.
-        self.types = {find_name("column", name, frame.columns): kind for name, kind in options.types.items()}
+        self.types = {find_name(name, frame.columns): kind for name, kind in options.types.items()}
         self.cells = {
             name: Cells.of(frame[name]).tidied().without(options.na or ())
             for name, dtype in frame.dtypes.items()

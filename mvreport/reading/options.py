@@ -1,12 +1,11 @@
 """The options of `read`, checked, in one form however they were typed."""
 
 import codecs
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from mvreport.errors import MvreportError, quoted, require_choice, unknown
-from mvreport.text import loose
+from mvreport.errors import MvreportError, quoted, require_choice
 
 TYPES = ("number", "date", "category", "caseless")
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
@@ -47,14 +46,6 @@ class Options:
         self.drop_lines = [_whole("drop_lines", each) for each in _several(self.drop_lines)]
         self.keep_lines = [_whole("keep_lines", each) for each in _several(self.keep_lines)]
         self.types = _types(self.types)
-
-
-def find_name(kind: str, name: object, names: Collection[str]) -> str:
-    """The column or sheet that an option names, exactly or else apart from case and punctuation."""
-    matches = [str(name)] if str(name) in names else [each for each in names if loose(each) == loose(name)]
-    if len(matches) != 1:
-        raise unknown(kind, name, names)
-    return matches[0]
 
 
 def _several(value: Any) -> list[Any]:

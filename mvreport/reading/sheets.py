@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from mvreport.errors import MvreportError, listed, quoted
+from mvreport.errors import MvreportError, find_name, listed, quoted
 from mvreport.reading.cells import tidy_text
 from mvreport.reading.content import Content
 from mvreport.reading.layout import HEAD_ROWS, Grid, empty_note, find_header
 from mvreport.reading.memory import TEXT_BYTES, require_room
 from mvreport.reading.numerals import EXACT_BELOW, form_of
-from mvreport.reading.options import Options, find_name
+from mvreport.reading.options import Options
 
 _CELL_BYTES = 32
 """The library holds every cell of a sheet's rectangle, however few are filled."""
@@ -84,7 +84,7 @@ def _choose(book: CalamineWorkbook, wanted: str | int | None, load: Callable[[st
     if wanted is not None:
         numbered = {str(at): name for at, name in enumerate(names, 1)}
         by_number = str(wanted) in numbered and (isinstance(wanted, int) or wanted not in names)
-        return load(numbered[str(wanted)] if by_number else find_name("sheet", wanted, names))
+        return load(numbered[str(wanted)] if by_number else find_name(wanted, names, "sheet"))
     narrow = []
     for each in book.sheets_metadata:
         if each.visible == SheetVisibleEnum.Visible and each.typ == SheetTypeEnum.WorkSheet:

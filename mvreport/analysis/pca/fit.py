@@ -4,14 +4,22 @@ from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
-from mvreport.analysis.columns import complete_rows, find_columns, find_name, is_number
+from mvreport.analysis.columns import complete_rows, find_columns, is_number
 from mvreport.analysis.pca.decomposition import decompose
 from mvreport.analysis.pca.result import PCA
 from mvreport.analysis.pca.rotation import ROTATIONS
 from mvreport.analysis.pca.rules import choose
 from mvreport.analysis.pca.selection import Selection, select
 from mvreport.analysis.result import Origin
-from mvreport.errors import MvreportError, checked_call, listed, quoted, require_choice, require_share
+from mvreport.errors import (
+    MvreportError,
+    checked_call,
+    find_name,
+    listed,
+    quoted,
+    require_choice,
+    require_share,
+)
 from mvreport.progress import stage
 from mvreport.reading import as_frame, require_clear
 

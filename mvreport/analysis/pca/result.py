@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mvreport.analysis.columns import Floats, complete_rows, find_name
+from mvreport.analysis.columns import Floats, complete_rows
 from mvreport.analysis.pca.components import Components
 from mvreport.analysis.pca.outliers import Limits, distances
 from mvreport.analysis.pca.selection import (
@@ -20,7 +20,7 @@ from mvreport.analysis.pca.selection import (
     result_index,
 )
 from mvreport.analysis.pca.supplementary import Groups, correlate
-from mvreport.errors import MvreportError, checked_call
+from mvreport.errors import MvreportError, checked_call, find_name
 from mvreport.reading import as_frame
 
 MOST_STORED_CELLS = 5000

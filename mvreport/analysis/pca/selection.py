@@ -15,14 +15,13 @@ from mvreport.analysis.columns import (
     Mask,
     complete_rows,
     find_columns,
-    find_name,
     is_counter,
     label_column,
     row_labels,
 )
 from mvreport.analysis.levels import level_name
 from mvreport.analysis.pca.decomposition import constant_columns
-from mvreport.errors import MvreportError, listed, quoted
+from mvreport.errors import MvreportError, find_name, listed, quoted
 from mvreport.reading import meant_as_numbers, require_clear
 
 Positions = slice | NDArray[np.intp]

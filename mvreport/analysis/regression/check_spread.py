@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import special
 
-from mvreport.analysis.blocks import row_blocks
 from mvreport.analysis.columns import Floats
 from mvreport.analysis.regression.check_verdict import (
     CHANCE_Z,
@@ -15,7 +14,7 @@ from mvreport.analysis.regression.check_verdict import (
     not_applicable,
     worst,
 )
-from mvreport.analysis.regression.design import cross_product
+from mvreport.analysis.regression.design import gram
 from mvreport.analysis.regression.influence import outlying_square, pearson_dispersion
 
 if TYPE_CHECKING:
@@ -82,9 +81,9 @@ def unequal_variance(fit: "Regression") -> Verdict:
     n, squares = fit.rows.count, fit.pearson_residuals**2
     excess = squares / (frequency @ squares / n) - 1
     totals, cross = np.ascontiguousarray(frequency) @ matrix, (frequency * excess) @ matrix
-    gram = np.asarray(sum(cross_product(matrix[rows], frequency[rows]) for rows in row_blocks(*matrix.shape)))
-    size = np.sqrt(gram.diagonal())
-    spreads, directions = np.linalg.eigh((gram - np.outer(totals, totals) / n) / np.outer(size, size))
+    products = gram(matrix, frequency)
+    size = np.sqrt(products.diagonal())
+    spreads, directions = np.linalg.eigh((products - np.outer(totals, totals) / n) / np.outer(size, size))
     varies = spreads > 1e-10
     if not varies.any():
         return not_applicable("no_predictors")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
-from mvreport.analysis.blocks import row_blocks
+from mvreport.analysis.blocks import block_sums, row_blocks
 from mvreport.analysis.columns import Floats, Mask
 from mvreport.analysis.regression.constants import is_everywhere
 
@@ -50,7 +50,9 @@ def cross_product(block: Floats, weights: Floats) -> Floats:
 
 
 def gram(matrix: Floats, weights: Floats) -> Floats:
-    return np.asarray(sum(cross_product(matrix[rows], weights[rows]) for rows in row_blocks(*matrix.shape)))
+    return np.asarray(
+        block_sums(lambda rows: (cross_product(matrix[rows], weights[rows]),), *matrix.shape)[0]
+    )
 
 
 def whitener(information: Floats) -> Floats:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mvreport.analysis.columns import Floats, find_name
+from mvreport.analysis.columns import Floats
 from mvreport.analysis.regression.covariance import clustered_meat, heteroscedastic_meat
 from mvreport.analysis.regression.design import ROUNDING, Design, whitener
 from mvreport.analysis.regression.estimation import aliases
@@ -18,7 +18,7 @@ from mvreport.analysis.regression.settings import Settings
 from mvreport.analysis.regression.terms import Alias, Coefficient, Outcome, Term, Variable
 from mvreport.analysis.regression.variables import describe_variable
 from mvreport.analysis.result import Origin
-from mvreport.errors import MvreportError
+from mvreport.errors import MvreportError, find_name
 
 # Past these, profiling takes minutes. It grows as rows × coefficients², and cubed under Firth's penalty.
 MOST_PROFILE_WORK = 1e11

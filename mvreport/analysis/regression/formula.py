@@ -7,10 +7,10 @@ from itertools import product
 
 import pandas as pd
 
-from mvreport.analysis.columns import find_name, is_counter, label_column
+from mvreport.analysis.columns import is_counter, label_column
 from mvreport.analysis.regression.expressions import FUNCTIONS, PAIRWISE, SHAPES
 from mvreport.analysis.regression.syntax import COMPARISONS, Node, backticked, parse
-from mvreport.errors import MvreportError, quoted
+from mvreport.errors import MvreportError, find_name, quoted
 from mvreport.text import loose
 
 MOST_COEFFICIENTS = 2_000

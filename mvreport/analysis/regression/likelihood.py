@@ -1,16 +1,14 @@
 """A model's deviance, score and information at any coefficients, as sums over blocks of rows."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy import linalg, special
 
-from mvreport.analysis.blocks import row_blocks
+from mvreport.analysis.blocks import Sums, block_sums, row_blocks
 from mvreport.analysis.columns import Floats
-from mvreport.analysis.regression.constants import everywhere as everywhere
-from mvreport.analysis.regression.constants import is_everywhere
+from mvreport.analysis.regression.constants import everywhere, is_everywhere
 from mvreport.analysis.regression.design import cross_product, gram, whitener
 from mvreport.analysis.regression.family import Family
 
@@ -33,9 +31,6 @@ class Likelihood:
     weights: Floats
     offset: Floats
     family: Family
-
-    def _blocks(self) -> Iterator[slice]:
-        return row_blocks(len(self.y), max(self.matrix.shape[1], TEMPORARIES))
 
     @cached_property
     def _saturated(self) -> float:
@@ -60,29 +55,28 @@ class Likelihood:
 
     @np.errstate(all="ignore")
     def evaluate(self, estimate: Floats, observed: bool = False) -> Solution:
-        deviance, score = 2 * self._saturated, np.zeros(len(estimate))
-        information = self._constant_information if self.family.linear else np.zeros((len(score), len(score)))
-        for rows in self._blocks():
-            own_deviance, own_score, eta, mu = self._sums(rows, estimate)
-            deviance += float(own_deviance)
-            score += own_score
-            if not self.family.linear:
-                weights = self.weights[rows] * self.family.information(eta, mu)
-                if observed:
-                    weights *= self.family.observed_ratio(self.y[rows], mu)
-                information += cross_product(self.matrix[rows], weights)
+        def of_block(rows: slice) -> Sums:
+            deviance, score, eta, mu = self._sums(rows, estimate)
+            if self.family.linear:
+                return deviance, score, 0
+            weights = self.weights[rows] * self.family.information(eta, mu)
+            if observed:
+                weights *= self.family.observed_ratio(self.y[rows], mu)
+            return deviance, score, cross_product(self.matrix[rows], weights)
+
+        deviance, score, information = block_sums(of_block, len(self.y), max(len(estimate), TEMPORARIES))
+        deviance = float(deviance) + 2 * self._saturated
+        if self.family.linear:
+            information = self._constant_information
         valid = np.isfinite(deviance) and np.isfinite(score).all() and np.isfinite(information).all()
         return Solution(estimate, deviance if valid else np.inf, score, information)
 
     @np.errstate(all="ignore")
     def evaluate_many(self, estimates: Floats) -> tuple[Floats, Floats]:
         """The deviance and score of each row of `estimates`, in one pass over the data."""
-        deviances, scores = np.full(len(estimates), 2 * self._saturated), np.zeros(estimates.shape)
-        for rows in row_blocks(len(self.y), TEMPORARIES * len(estimates)):
-            deviance, score, _, _ = self._sums(rows, estimates)
-            deviances += deviance
-            scores += score
-        return deviances, scores
+        width = TEMPORARIES * len(estimates)
+        deviances, scores = block_sums(lambda rows: self._sums(rows, estimates)[:2], len(self.y), width)
+        return deviances + 2 * self._saturated, scores
 
     def linear_predictor(self, estimate: Floats) -> Floats:
         return self.matrix @ estimate + self.offset

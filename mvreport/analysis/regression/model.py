@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mvreport.analysis.columns import Floats, Mask, complete_rows, find_name, is_date, row_labels
+from mvreport.analysis.columns import Floats, Mask, complete_rows, is_date, row_labels
 from mvreport.analysis.regression.coding import coded_terms, coefficients_of, spans
 from mvreport.analysis.regression.constants import everywhere, is_everywhere
 from mvreport.analysis.regression.expressions import Columns, bare, numbers
@@ -19,7 +19,7 @@ from mvreport.analysis.regression.settings import Settings
 from mvreport.analysis.regression.syntax import Node
 from mvreport.analysis.regression.terms import Coefficient, Factor, Outcome, Term
 from mvreport.analysis.result import Origin
-from mvreport.errors import MvreportError, listed, quoted
+from mvreport.errors import MvreportError, find_name, listed, quoted
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ import pandas as pd
 
 from mvreport.analysis.columns import Floats
 from mvreport.analysis.regression.calibration import binned, brier, calibration_slope, with_band
+from mvreport.analysis.regression.constants import everywhere
 from mvreport.analysis.regression.cross_validation import Positions, held_out
 from mvreport.analysis.regression.discrimination import Auc, Scores, Units, auc, roc_curve
-from mvreport.analysis.regression.likelihood import everywhere
 
 if TYPE_CHECKING:
     from mvreport.analysis.regression.result import Regression

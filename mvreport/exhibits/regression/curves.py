@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from mvreport.analysis.columns import find_name
 from mvreport.analysis.regression import Regression
 from mvreport.analysis.regression.associations import partner_of
 from mvreport.analysis.regression.terms import Variable
-from mvreport.errors import MvreportError, quoted
+from mvreport.errors import MvreportError, find_name, quoted
 from mvreport.exhibits import style
 from mvreport.exhibits.model import Figure
 from mvreport.exhibits.regression import naming

@@ -10,9 +10,9 @@ from contextvars import copy_context
 from functools import cache, reduce
 from typing import Any
 
-BLOCK_CELLS = 100_000
+BLOCK_CELLS = 400_000
 FEWEST_ROWS = 512
-MOST_STRETCHES, FEWEST_IN_A_STRETCH = 8, 4
+MOST_STRETCHES, FEWEST_IN_A_STRETCH = 8, 2
 
 Sums = tuple[Any, ...]
 

@@ -88,9 +88,10 @@ class ProseEnvironment(jinja2.Environment):
     context_class = _Context
     joined = staticmethod(joined)
 
-    def __init__(self, loader: jinja2.BaseLoader) -> None:
+    def __init__(self, loader: jinja2.BaseLoader, compiled: jinja2.BytecodeCache | None) -> None:
         super().__init__(
             loader=loader,
+            bytecode_cache=compiled,
             autoescape=True,
             # Asking for the context stops Jinja from printing constants by its own rules.
             finalize=jinja2.pass_context(lambda _, value: printed(value)),

@@ -1,14 +1,35 @@
 """The templates in use: the built-in ones, under any that a folder of the user's replaces."""
 
+from contextlib import suppress
 from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import jinja2
+from jinja2.bccache import Bucket
 
 from mvreport.errors import MvreportError, quoted, unknown
 from mvreport.reporting.prose import ProseEnvironment
+
+
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """Compiling a report's templates takes a fifth of a short run. Jinja keeps them in a private folder."""
+
+    def get_source_checksum(self, source: str) -> str:
+        return super().get_source_checksum(f"{_compiler_stamp()}{source}")
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
+@cache
+def _compiler_stamp() -> int:
+    """Changes when Jinja, or our dialect of it, is reinstalled or edited."""
+    return sum(
+        path.stat().st_mtime_ns for path in [Path(jinja2.__file__), *Path(__file__).parent.glob("*.py")]
+    )
 
 
 class Theme:
@@ -17,16 +38,20 @@ class Theme:
         self._built_in = jinja2.PackageLoader("mvreport.templates", ".")
         own = [jinja2.FileSystemLoader(folder, encoding="utf-8-sig")] if folder else []
         self._loader = jinja2.ChoiceLoader([*own, self._built_in])
+        self._compiled = None
+        with suppress(OSError, RuntimeError):  # there is no folder that is safe to use
+            self._compiled = None if folder else _CompiledTemplates(pattern="mvreport-%s.cache")
 
     @cached_property
     def prose(self) -> jinja2.Environment:
         """For templates that write Markdown."""
-        return ProseEnvironment(self._loader)
+        return ProseEnvironment(self._loader, self._compiled)
 
     @cached_property
     def html(self) -> jinja2.Environment:
         return jinja2.Environment(
             loader=self._loader,
+            bytecode_cache=self._compiled,
             autoescape=True,
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,

@@ -76,7 +76,8 @@ class WriteUp:
     def document(self) -> Document:
         composer = self._composer
         context = {**self._functions(), "params": self.matter.params, **self._tables()}
-        environment = self._theme.prose.overlay(loader=_Loader(self, self._text, self._theme.prose.loader))
+        loader = _Loader(self, self._text, self._theme.prose.loader)
+        environment = self._theme.prose.overlay(loader=loader, bytecode_cache=None)  # no copy of users' text
         environment.globals = {**environment.globals, **context}
         with located(lambda: [*context, *_assigned(environment, self._text)]):
             with self._styling:

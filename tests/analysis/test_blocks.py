@@ -1,8 +1,10 @@
+import math
+
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from mvreport.analysis.blocks import row_blocks
+from mvreport.analysis.blocks import block_sums, row_blocks
 
 
 def blas_threads():
@@ -22,3 +24,12 @@ def test_the_callers_blas_threads_come_back_even_after_an_error():
                 assert blas_threads() <= {1}
                 raise ZeroDivisionError
         assert blas_threads() == before
+
+
+def test_sums_do_not_depend_on_the_number_of_cores(monkeypatch):
+    values = np.random.default_rng(1).normal(size=50_000)
+    totals = set()
+    for cores in (1, 2, 16):
+        monkeypatch.setattr("os.cpu_count", lambda cores=cores: cores)
+        totals.add(block_sums(lambda rows: (values[rows].sum(), len(values[rows])), len(values), 1000))
+    assert list(totals) == [(pytest.approx(math.fsum(values), rel=1e-12), 50_000)]

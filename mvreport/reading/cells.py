@@ -21,6 +21,7 @@ MISSING = frozenset(
 )
 MISSING_NUMBER = MISSING | {"na", "Na", "N/a", "NAN", "Nan", "Null", "None", "missing", "Missing", ".", "?"}
 """These could be labels, but among numbers or dates they mean missing."""
+TEXT = pd.Series(["text"]).dtype
 _SAMPLE = 300
 MOST_ANSWERS = 24
 """A column with more spellings than this is no yes or no."""

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mvreport.errors import MvreportError, find_name, listed, quoted
-from mvreport.reading.cells import MISSING, MISSING_NUMBER, Cells, tidy_text
+from mvreport.reading.cells import MISSING, MISSING_NUMBER, TEXT, Cells, tidy_text
 from mvreport.reading.clarity import twofold_advice
 from mvreport.reading.dates import SERIAL, Dates, number_as_date
 from mvreport.reading.frames import require_distinct
@@ -17,7 +17,6 @@ from mvreport.reading.options import Options
 from mvreport.reading.source import annotate
 
 _NO_NAME = re.compile(r"|Unnamed: [\d.]+")
-_TEXT = pd.Series(["text"]).dtype
 
 
 def typed_frame(grid: Grid, options: Options, notes: list[str]) -> pd.DataFrame:
@@ -187,7 +186,7 @@ class _Typing:
         # A Categorical is how a settled column passes `require_clear`.
         if kind == "category" or (na is not None and cells.has_doubtful_na()):
             return cells.spread(pd.Categorical(cells.distinct, _in_order(cells.distinct)))
-        return cells.spread(pd.Index(cells.distinct, dtype=_TEXT).values)
+        return cells.spread(pd.Index(cells.distinct, dtype=TEXT).values)
 
 
 def _in_order(labels: list[str]) -> list[str]:

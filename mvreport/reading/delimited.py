@@ -12,9 +12,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from mvreport.errors import MvreportError, quoted
-from mvreport.reading.cells import Cells, tidy_text
+from mvreport.reading.cells import TEXT, Cells, tidy_text
 from mvreport.reading.content import Content, as_utf8, undecodable
 from mvreport.reading.layout import (
     HEAD_ROWS,
@@ -122,7 +123,8 @@ def _grid(
         if len(table) != len(lines):
             raise MvreportError(f"{quoted(content.name)} has stray quotes.")
     if len(table) and (again := _misread(table, plan, seen)):
-        table[again] = _parse(content, shape, usecols=again, dtype=str, na_values=[""])
+        markers = {at: plan.text_markers(at) for at in again}
+        table[again] = _parse(content, shape, usecols=again, dtype=str, na_values=markers)
     for at, cells in plan.varied.items():
         table[at] = _timestamps(table[at], min(cells))
     return Grid(
@@ -173,8 +175,9 @@ def _is_regular(table: pd.DataFrame, seen: Survey, sep: str) -> bool:
 
 
 def _misread(table: pd.DataFrame, plan: Plan, seen: Survey) -> list[int]:
-    """The columns that began as plain numbers, but may have lost something further down."""
+    """The columns that pandas typed, and that may have lost something below their first rows."""
     places = {at for at, dtype in table.dtypes.items() if at in plan.numbers and dtype.kind not in "iuf"}
+    places |= {at for at in plan.wordy if table[at].dtype != TEXT or infer_dtype(table[at]) != "string"}
     for at in set(plan.whole) - places:
         column = table[at]
         rounded = column.dtype.kind == "f" and (column.abs() >= EXACT_BELOW).any()

@@ -23,6 +23,8 @@ class Plan:
     """Those of them that show no decimals."""
     varied: dict[int, set[str]]
     """The columns of text that seldom repeats, such as names and times, with their cells."""
+    wordy: list[int]
+    """Those of them that show no number, which pandas reads twice as fast if not told that they are text."""
 
     def __init__(self, header: Row, rows: list[Row], sep: str, options: Options) -> None:
         self._options = options
@@ -57,6 +59,7 @@ class Plan:
             for at, cells in free.items()
             if at not in self.numbers and len(cells) > many and max(map(len, cells)) > 2
         }
+        self.wordy = [at for at, cells in self.varied.items() if not any(map(form_of, shapes_of(cells)))]
 
     def settings(self) -> dict[str, Any]:
         """The arguments of `read_csv` that carry it out."""
@@ -65,9 +68,14 @@ class Plan:
         texts = [at for at in range(len(self._cells)) if at not in self.numbers]
         if not texts:  # Markers by column slow pandas on a wide table.
             return {"decimal": self.decimal, "na_values": set().union(*markers.values())}
-        markers |= {at: ["", *(MISSING if na is None else na)] if at in self.varied else [""] for at in texts}
-        dtypes = {at: "category" if self._is_few_words(at) else str for at in texts}
+        markers |= {at: self.text_markers(at) for at in texts}
+        dtypes = {at: "category" if self._is_few_words(at) else str for at in texts if at not in self.wordy}
         return {"decimal": self.decimal, "na_values": markers, "dtype": dtypes}
+
+    def text_markers(self, at: int) -> list[str]:
+        """What is missing in a column read as text. Among a few labels, that is decided later."""
+        na = self._options.na
+        return ["", *(MISSING if na is None else na)] if at in self.varied else [""]
 
     def _is_few_words(self, at: int) -> bool:
         """Such a column is far quicker as a Categorical. Without a word in it, pandas would make 007 a 7."""

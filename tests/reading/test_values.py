@@ -255,3 +255,10 @@ def test_a_path_keeps_its_source(folder):
 def test_prices_with_signs_equal_the_plain_ones(originals):
     signed, plain = (mv.read(originals / name) for name in ("car_sales_currency.csv", "car_sales.csv"))
     assert signed.to_dict("list") == plain.to_dict("list")
+
+
+def test_names_that_give_way_to_codes_far_down_stay_as_written(read):
+    names = [*(f"box {number}" for number in range(2000)), *["007", "1.50", "NA"] * 400_000]
+    found = read("name,n\n" + "".join(f"{name},1\n" for name in names))["name"]
+    assert found.fillna("NA").tolist() == names
+    assert found.isna().sum() == 400_000

@@ -24,8 +24,8 @@ _HOMES = {
     "correlation": "analysis.correlation",
     "report": "reporting.report",
     "show": "reporting.report",
-    "build": "reporting.build",
-    "check": "reporting.check",
+    "build": "reporting.writeups.build",
+    "check": "reporting.writeups.check",
 }
 
 __all__ = [
@@ -60,9 +60,9 @@ if TYPE_CHECKING:
     from mvreport.analysis.regression import from_statsmodels, glm, lm, logit
     from mvreport.analysis.scale import scale
     from mvreport.reading import read
-    from mvreport.reporting.build import build
-    from mvreport.reporting.check import check
     from mvreport.reporting.report import report, show
+    from mvreport.reporting.writeups.build import build
+    from mvreport.reporting.writeups.check import check
 else:
 
     def __getattr__(name: str) -> object:

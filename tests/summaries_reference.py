@@ -8,7 +8,7 @@ import pandas as pd
 
 TESTS = Path(__file__).parent
 R = json.loads((TESTS / "reference" / "summaries.json").read_text())
-TRIAL = pd.read_csv(TESTS / "data" / "summaries_trial.csv")
+TRIAL = pd.read_csv(TESTS / "data" / "trial_simulated.csv")
 IRIS = pd.read_csv(TESTS.parent / "data" / "iris.csv")
 SARATOGA = pd.read_csv(TESTS.parent / "data" / "saratoga.csv")
 TWO_SPECIES = IRIS[IRIS.species != "setosa"]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mvreport.analysis.regression import Regression
-from mvreport.analysis.regression.fitting import on_complete_rows
+from mvreport.analysis.regression.functions import on_complete_rows
 from mvreport.analysis.regression.nesting import contains, nested_test, same_outcome
 from mvreport.analysis.result import Origin, Result
 from mvreport.errors import MvreportError, checked_call, listed, quoted

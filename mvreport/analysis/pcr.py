@@ -16,13 +16,13 @@ from mvreport.analysis.pca.decomposition import Decomposition, constant_columns,
 from mvreport.analysis.pca.result import MOST_STORED_CELLS
 from mvreport.analysis.pca.rules import RULES
 from mvreport.analysis.regression import Regression, lm
-from mvreport.analysis.regression.expressions import SHAPES, bare, numbers
-from mvreport.analysis.regression.formula import Formula, read_formula
 from mvreport.analysis.regression.inference import wald_table
+from mvreport.analysis.regression.language.expressions import SHAPES, bare, numbers
+from mvreport.analysis.regression.language.formula import Formula, read_formula
+from mvreport.analysis.regression.language.syntax import Node, backticked
+from mvreport.analysis.regression.language.terms import INTERCEPT
 from mvreport.analysis.regression.prediction import as_rows
 from mvreport.analysis.regression.statistics import Statistics
-from mvreport.analysis.regression.syntax import Node, backticked
-from mvreport.analysis.regression.terms import INTERCEPT
 from mvreport.analysis.result import Origin, Result
 from mvreport.errors import MvreportError, checked_call, find_name, listed, quoted, require_choice
 from mvreport.progress import stage

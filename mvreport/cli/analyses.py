@@ -13,11 +13,11 @@ from mvreport.errors import MvreportError
 from mvreport.progress import stage
 from mvreport.reporting.files import write_files
 from mvreport.reporting.mistakes import place_in
-from mvreport.reporting.outcome import ReportOutcome, failed_checks
-from mvreport.reporting.outputs import require_format
 from mvreport.reporting.report import report
-from mvreport.reporting.scaffold import Call, scaffold
-from mvreport.reporting.spreadsheet import csv_bytes, rows_of
+from mvreport.reporting.writers.outputs import require_format
+from mvreport.reporting.writers.spreadsheet import csv_bytes, rows_of
+from mvreport.reporting.writeups.outcome import ReportOutcome, failed_checks
+from mvreport.reporting.writeups.scaffold import Call, scaffold
 
 
 def run_analysis(arguments: dict[str, Any]) -> int:

@@ -11,7 +11,7 @@ from mvreport.text import visible
 
 if TYPE_CHECKING:
     from mvreport.reporting.document import Document
-    from mvreport.reporting.outcome import ReportOutcome
+    from mvreport.reporting.writeups.outcome import ReportOutcome
 
 
 def on_github() -> bool:
@@ -45,7 +45,7 @@ def tell_problems(report: "ReportOutcome", document: Callable[[], "Document | No
     for problem in report.problems:
         complain(problem.message, problem.place.file, problem.place.line)
     if on_github() and (path := os.environ.get("GITHUB_STEP_SUMMARY")):
-        from mvreport.reporting.step_summary import step_summary
+        from mvreport.reporting.writeups.step_summary import step_summary
 
         with Path(path).open("a", encoding="utf-8") as summary:
             summary.write(step_summary(report, document()))

@@ -7,9 +7,9 @@ from typing import NoReturn
 
 from mvreport.cli.messages import complain, say
 from mvreport.errors import MvreportError
-from mvreport.reporting.batch import Batch
-from mvreport.reporting.outcome import Outcome
 from mvreport.reporting.theme import forget_themes
+from mvreport.reporting.writeups.batch import Batch
+from mvreport.reporting.writeups.outcome import Outcome
 
 # Polling a report's few files is cheap, and also sees editors that save by renaming and network drives.
 POLL_SECONDS = 0.05

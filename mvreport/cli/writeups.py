@@ -7,10 +7,10 @@ from typing import Any
 
 from mvreport.cli.messages import say, tell_problems
 from mvreport.errors import MvreportError
-from mvreport.reporting.batch import Batch, Job
-from mvreport.reporting.build import write_job
-from mvreport.reporting.check import check_job
-from mvreport.reporting.outcome import Outcome, ReportOutcome
+from mvreport.reporting.writeups.batch import Batch, Job
+from mvreport.reporting.writeups.build import write_job
+from mvreport.reporting.writeups.check import check_job
+from mvreport.reporting.writeups.outcome import Outcome, ReportOutcome
 
 
 def run_writeups(command: str, arguments: dict[str, Any], debug: bool) -> int:

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from mvreport.errors import MvreportError
-from mvreport.reporting.markdown import linked_figures
+from mvreport.reporting.writers.markdown import linked_figures
 from mvreport.text import visible
 
 PathLike = str | os.PathLike[str]

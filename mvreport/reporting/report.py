@@ -18,14 +18,14 @@ from mvreport.reporting.composer import Composer, name_results, sources_of, vers
 from mvreport.reporting.document import Document
 from mvreport.reporting.figures import Picture
 from mvreport.reporting.files import PathLike, write_files
-from mvreport.reporting.html import HtmlWriter
-from mvreport.reporting.latex_table import latex_table
-from mvreport.reporting.markdown import markdown_block
 from mvreport.reporting.markup import plain
 from mvreport.reporting.mistakes import located
-from mvreport.reporting.outputs import files_for, require_format
-from mvreport.reporting.terminal import block_text, plain_text
 from mvreport.reporting.theme import Theme, theme_for
+from mvreport.reporting.writers.html import HtmlWriter
+from mvreport.reporting.writers.latex_table import latex_table
+from mvreport.reporting.writers.markdown import markdown_block
+from mvreport.reporting.writers.outputs import files_for, require_format
+from mvreport.reporting.writers.terminal import block_text, plain_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas

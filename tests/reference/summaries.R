@@ -1,6 +1,6 @@
 # Reference values for confusion, describe, correlation, scale, pcr and pca_classify.
 # Run from the project's root: Rscript tests/reference/summaries.R
-# tests/data/summaries_trial.csv is simulated here. Iris and Saratoga are credited in data/README.md.
+# tests/data/trial_simulated.csv is simulated here. Iris and Saratoga are credited in data/README.md.
 suppressMessages({ library(caret); library(jsonlite) })
 
 set.seed(11)
@@ -20,7 +20,7 @@ trial <- data.frame(
 trial$marker[sample(n, 14)] <- NA
 trial$pressure[sample(n, 9)] <- NA
 trial$site[sample(n, 5)] <- NA
-write.csv(trial, "tests/data/summaries_trial.csv", row.names = FALSE, na = "")
+write.csv(trial, "tests/data/trial_simulated.csv", row.names = FALSE, na = "")
 numbers <- trial[c("age", "marker", "pressure", "ill")]
 
 confused <- function(actual, predicted, ...) {

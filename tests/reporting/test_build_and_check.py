@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import mvreport as mv
-from mvreport.reporting.differences import changes, first_text_change
-from mvreport.reporting.fingerprints import seal_of
-from mvreport.reporting.record import stored
+from mvreport.reporting.writers.record import stored
+from mvreport.reporting.writeups.differences import changes, first_text_change
+from mvreport.reporting.writeups.fingerprints import seal_of
 
 WRITEUP = """
 ---

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from pages import Page
 
 import mvreport as mv
-from mvreport.reporting.github import for_github
+from mvreport.reporting.writers.github import for_github
 
 
 def parsed(markdown):

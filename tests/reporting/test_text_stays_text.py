@@ -13,10 +13,10 @@ from pages import Page, as_github_shows, svg_labels
 
 import mvreport as mv
 from mvreport.exhibits import latex
-from mvreport.reporting.github import for_github
 from mvreport.reporting.markup import escape
-from mvreport.reporting.maths import mathml
-from mvreport.reporting.spreadsheet import csv_bytes
+from mvreport.reporting.writers.github import for_github
+from mvreport.reporting.writers.maths import mathml
+from mvreport.reporting.writers.spreadsheet import csv_bytes
 
 HOSTILE = [
     "<script>x</script>",

@@ -1,6 +1,6 @@
 """Linear and generalised linear models."""
 
-from mvreport.analysis.regression.fitting import glm, lm, logit
+from mvreport.analysis.regression.functions import glm, lm, logit
 from mvreport.analysis.regression.importing import from_statsmodels
 from mvreport.analysis.regression.result import Regression
 

@@ -14,10 +14,10 @@ import numpy as np
 import pandas as pd
 
 from mvreport.analysis.columns import Floats
-from mvreport.analysis.regression.coding import design_columns
 from mvreport.analysis.regression.inference import chi_squares, critical_value, tested
+from mvreport.analysis.regression.language.coding import design_columns
+from mvreport.analysis.regression.language.terms import Part, Term, Variable
 from mvreport.analysis.regression.prediction import empty_combinations, setting
-from mvreport.analysis.regression.terms import Part, Term, Variable
 
 if TYPE_CHECKING:
     from mvreport.analysis.regression.result import Regression

@@ -3,8 +3,8 @@
 import numpy as np
 
 from mvreport.analysis.columns import Floats
-from mvreport.analysis.regression.design import gram
 from mvreport.analysis.regression.model import Rows
+from mvreport.analysis.regression.solving.design import gram
 from mvreport.errors import MvreportError, quoted
 
 

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from mvreport.analysis.regression.coding import coded_terms
-from mvreport.analysis.regression.estimation import estimate
-from mvreport.analysis.regression.factors import numeric_values
+from mvreport.analysis.regression.language.coding import coded_terms
+from mvreport.analysis.regression.language.factors import numeric_values
+from mvreport.analysis.regression.language.terms import Coefficient, Part, Term
 from mvreport.analysis.regression.model import Rows
-from mvreport.analysis.regression.terms import Coefficient, Part, Term
+from mvreport.analysis.regression.solving.estimation import estimate
 from mvreport.analysis.regression.variables import moments
 from mvreport.errors import MvreportError, find_name, listed, quoted
 from mvreport.text import loose

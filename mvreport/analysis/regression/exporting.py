@@ -10,7 +10,7 @@ from statsmodels.regression import linear_model
 from statsmodels.tools.sm_exceptions import ModelWarning
 
 from mvreport.analysis.columns import Floats
-from mvreport.analysis.regression.coding import design_columns
+from mvreport.analysis.regression.language.coding import design_columns
 
 if TYPE_CHECKING:
     from mvreport.analysis.regression.result import Regression

@@ -8,14 +8,19 @@ import numpy as np
 
 from mvreport.analysis.columns import Floats
 from mvreport.analysis.regression.covariance import clustered_meat, heteroscedastic_meat
-from mvreport.analysis.regression.design import ROUNDING, Design, whitener
-from mvreport.analysis.regression.estimation import aliases
-from mvreport.analysis.regression.family import Family
-from mvreport.analysis.regression.likelihood import FirthLikelihood, Likelihood, Solution, whitened_lengths
+from mvreport.analysis.regression.language.terms import Alias, Coefficient, Outcome, Term, Variable
 from mvreport.analysis.regression.model import Model, Rows
-from mvreport.analysis.regression.profiling import Surface
 from mvreport.analysis.regression.settings import Settings
-from mvreport.analysis.regression.terms import Alias, Coefficient, Outcome, Term, Variable
+from mvreport.analysis.regression.solving.design import ROUNDING, Design, whitener
+from mvreport.analysis.regression.solving.estimation import aliases
+from mvreport.analysis.regression.solving.family import Family
+from mvreport.analysis.regression.solving.likelihood import (
+    FirthLikelihood,
+    Likelihood,
+    Solution,
+    whitened_lengths,
+)
+from mvreport.analysis.regression.solving.profiling import Surface
 from mvreport.analysis.regression.variables import describe_variable
 from mvreport.analysis.result import Origin
 from mvreport.errors import MvreportError, find_name

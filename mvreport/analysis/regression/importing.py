@@ -10,15 +10,15 @@ import numpy as np
 import pandas as pd
 
 from mvreport.analysis.columns import Floats, Mask
-from mvreport.analysis.regression.coding import design_columns
-from mvreport.analysis.regression.design import is_spanned, regressed
-from mvreport.analysis.regression.family import LINK_CLASSES, Family
 from mvreport.analysis.regression.fit import Imported
-from mvreport.analysis.regression.fitting import fit_model
+from mvreport.analysis.regression.functions import fit_model
+from mvreport.analysis.regression.language.coding import design_columns
+from mvreport.analysis.regression.language.syntax import spelt
 from mvreport.analysis.regression.model import Model, prepare
 from mvreport.analysis.regression.result import Regression
 from mvreport.analysis.regression.settings import ROBUST_TYPES, Settings
-from mvreport.analysis.regression.syntax import spelt
+from mvreport.analysis.regression.solving.design import is_spanned, regressed
+from mvreport.analysis.regression.solving.family import LINK_CLASSES, Family
 from mvreport.analysis.result import Origin
 from mvreport.errors import MvreportError, checked_call, listed
 from mvreport.reading import as_frame

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import linalg, special
 
 from mvreport.analysis.columns import Floats, Mask
-from mvreport.analysis.regression.design import Design
+from mvreport.analysis.regression.solving.design import Design
 
 if TYPE_CHECKING:
     from mvreport.analysis.regression.result import Regression

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from mvreport.analysis.columns import Floats
-from mvreport.analysis.regression.coding import TermValues
-from mvreport.analysis.regression.expressions import Column, Columns
 from mvreport.analysis.regression.inference import estimate_table
+from mvreport.analysis.regression.language.coding import TermValues
+from mvreport.analysis.regression.language.expressions import Column, Columns
+from mvreport.analysis.regression.language.terms import Factor, Term, Variable, level_label
 from mvreport.analysis.regression.model import offset_of
 from mvreport.analysis.regression.prediction import empty_combinations, setting
-from mvreport.analysis.regression.terms import Factor, Term, Variable, level_label
 
 if TYPE_CHECKING:
     from mvreport.analysis.regression.result import Regression

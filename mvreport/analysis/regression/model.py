@@ -9,15 +9,21 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mvreport.analysis.columns import Floats, Mask, complete_rows, is_date, row_labels
-from mvreport.analysis.regression.coding import coded_terms, coefficients_of, spans
-from mvreport.analysis.regression.constants import everywhere, is_everywhere
-from mvreport.analysis.regression.expressions import Columns, bare, numbers
-from mvreport.analysis.regression.factors import as_column, learn, numeric_values, subject, transform_of
-from mvreport.analysis.regression.formula import Formula, read_formula
+from mvreport.analysis.regression.language.coding import coded_terms, coefficients_of, spans
+from mvreport.analysis.regression.language.expressions import Columns, bare, numbers
+from mvreport.analysis.regression.language.factors import (
+    as_column,
+    learn,
+    numeric_values,
+    subject,
+    transform_of,
+)
+from mvreport.analysis.regression.language.formula import Formula, read_formula
+from mvreport.analysis.regression.language.syntax import Node
+from mvreport.analysis.regression.language.terms import Coefficient, Factor, Outcome, Term
 from mvreport.analysis.regression.outcome import Cells, read_outcome
 from mvreport.analysis.regression.settings import Settings
-from mvreport.analysis.regression.syntax import Node
-from mvreport.analysis.regression.terms import Coefficient, Factor, Outcome, Term
+from mvreport.analysis.regression.solving.constants import everywhere, is_everywhere
 from mvreport.analysis.result import Origin
 from mvreport.errors import MvreportError, find_name, listed, quoted
 

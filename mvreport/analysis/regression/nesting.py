@@ -6,10 +6,10 @@ import numpy as np
 from scipy import linalg, special
 
 from mvreport.analysis.columns import Floats
-from mvreport.analysis.regression.design import is_spanned, regressed
 from mvreport.analysis.regression.inference import chi_squares
 from mvreport.analysis.regression.result import Regression
-from mvreport.analysis.regression.solver import maximise
+from mvreport.analysis.regression.solving.design import is_spanned, regressed
+from mvreport.analysis.regression.solving.solver import maximise
 
 
 def same_outcome(one: Regression, other: Regression) -> bool:

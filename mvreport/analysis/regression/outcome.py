@@ -9,11 +9,11 @@ import pandas as pd
 
 from mvreport.analysis.columns import Floats, Mask
 from mvreport.analysis.levels import level_name, pick_event
-from mvreport.analysis.regression.constants import everywhere, is_everywhere
-from mvreport.analysis.regression.expressions import Column, Columns, bare, evaluate, numbers
-from mvreport.analysis.regression.factors import as_labels, learn, numeric_values, subject
+from mvreport.analysis.regression.language.expressions import Column, Columns, bare, evaluate, numbers
+from mvreport.analysis.regression.language.factors import as_labels, learn, numeric_values, subject
+from mvreport.analysis.regression.language.syntax import Node
 from mvreport.analysis.regression.settings import Settings
-from mvreport.analysis.regression.syntax import Node
+from mvreport.analysis.regression.solving.constants import everywhere, is_everywhere
 from mvreport.errors import MvreportError, listed, quoted
 from mvreport.reading import place_of
 

@@ -9,12 +9,12 @@ import pandas as pd
 from mvreport.analysis.blocks import row_blocks
 from mvreport.analysis.columns import Floats, Mask, complete_rows, floats, is_date, is_number
 from mvreport.analysis.levels import find_level
-from mvreport.analysis.regression.coding import design_columns
-from mvreport.analysis.regression.expressions import Column, Columns
-from mvreport.analysis.regression.factors import as_column
 from mvreport.analysis.regression.inference import critical_value
+from mvreport.analysis.regression.language.coding import design_columns
+from mvreport.analysis.regression.language.expressions import Column, Columns
+from mvreport.analysis.regression.language.factors import as_column
+from mvreport.analysis.regression.language.terms import Variable
 from mvreport.analysis.regression.model import offset_of
-from mvreport.analysis.regression.terms import Variable
 from mvreport.errors import MvreportError, find_name, listed, quoted
 from mvreport.reading import as_frame
 from mvreport.text import loose

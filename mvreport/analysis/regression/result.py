@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from mvreport.analysis.regression import associations, derived, inference, marginal, prediction
-from mvreport.analysis.regression.check_design import collinearity_of
-from mvreport.analysis.regression.checks import run_checks
+from mvreport.analysis.regression.checking.check_design import collinearity_of
+from mvreport.analysis.regression.checking.checks import run_checks
+from mvreport.analysis.regression.checking.influence import influence_of
+from mvreport.analysis.regression.checking.performance import Performance, performance_of
 from mvreport.analysis.regression.fit import Fit
-from mvreport.analysis.regression.influence import influence_of
-from mvreport.analysis.regression.performance import Performance, performance_of
 from mvreport.analysis.regression.statistics import Statistics, summarise
 from mvreport.analysis.regression.variables import level_counts
 from mvreport.analysis.result import Result

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mvreport.analysis.regression.family import LINKS
+from mvreport.analysis.regression.solving.family import LINKS
 from mvreport.errors import MvreportError, quoted, require_choice, require_share
 
 ROBUST_TYPES = ("HC0", "HC1", "HC2", "HC3")

@@ -8,13 +8,13 @@ import numpy as np
 from scipy import linalg, special
 
 from mvreport.analysis.columns import Floats
-from mvreport.analysis.regression.design import is_spanned, regressed
-from mvreport.analysis.regression.family import Family, saturated_binomial
 from mvreport.analysis.regression.inference import chi_squares, tested
-from mvreport.analysis.regression.likelihood import Likelihood
 from mvreport.analysis.regression.model import Rows
-from mvreport.analysis.regression.solver import maximise, starting_point
-from mvreport.analysis.regression.theta import theta_std_error, with_estimated_theta
+from mvreport.analysis.regression.solving.design import is_spanned, regressed
+from mvreport.analysis.regression.solving.family import Family, saturated_binomial
+from mvreport.analysis.regression.solving.likelihood import Likelihood
+from mvreport.analysis.regression.solving.solver import maximise, starting_point
+from mvreport.analysis.regression.solving.theta import theta_std_error, with_estimated_theta
 
 if TYPE_CHECKING:
     from mvreport.analysis.regression.result import Regression

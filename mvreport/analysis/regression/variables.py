@@ -5,11 +5,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mvreport.analysis.columns import Floats, is_date
-from mvreport.analysis.regression.constants import is_everywhere
-from mvreport.analysis.regression.expressions import bare
-from mvreport.analysis.regression.factors import as_labels, subject
+from mvreport.analysis.regression.language.expressions import bare
+from mvreport.analysis.regression.language.factors import as_labels, subject
+from mvreport.analysis.regression.language.terms import Variable
 from mvreport.analysis.regression.model import Model, Rows
-from mvreport.analysis.regression.terms import Variable
+from mvreport.analysis.regression.solving.constants import is_everywhere
 
 _STRAIGHT = (None, "factor", "scale", "multiple")
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from mvreport.analysis.regression import Regression
 from mvreport.analysis.regression.associations import partner_of
-from mvreport.analysis.regression.terms import Variable
+from mvreport.analysis.regression.language.terms import Variable
 from mvreport.errors import MvreportError, find_name, quoted
 from mvreport.exhibits import style
 from mvreport.exhibits.model import Figure

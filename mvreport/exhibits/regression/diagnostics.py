@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mvreport.analysis.regression import Regression
-from mvreport.analysis.regression.check_spread import residual_quantiles
+from mvreport.analysis.regression.checking.check_spread import residual_quantiles
 from mvreport.exhibits import formats, style
 from mvreport.exhibits.model import Figure
 from mvreport.exhibits.regression.marks import GUIDE, binned_means, cloud, plain_numbers

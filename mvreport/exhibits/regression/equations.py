@@ -3,7 +3,7 @@
 from functools import partial
 
 from mvreport.analysis.regression import Regression
-from mvreport.analysis.regression.terms import Part
+from mvreport.analysis.regression.language.terms import Part
 from mvreport.exhibits import latex, style
 from mvreport.exhibits.model import Equation
 from mvreport.exhibits.regression import naming

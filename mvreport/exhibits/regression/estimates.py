@@ -8,8 +8,8 @@ import pandas as pd
 
 from mvreport.analysis.regression import Regression
 from mvreport.analysis.regression.associations import step_of
+from mvreport.analysis.regression.language.terms import level_label
 from mvreport.analysis.regression.prediction import as_rows
-from mvreport.analysis.regression.terms import level_label
 from mvreport.exhibits import formats, style
 from mvreport.exhibits.model import Cell, Column, Row, Table
 from mvreport.exhibits.regression import layout, naming

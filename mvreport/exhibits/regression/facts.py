@@ -14,7 +14,7 @@ from mvreport.analysis.regression.associations import (
     Change,
     association,
 )
-from mvreport.analysis.regression.bases import NaturalSpline
+from mvreport.analysis.regression.language.bases import NaturalSpline
 from mvreport.exhibits import formats, style
 from mvreport.exhibits.regression import checks, digits, naming, summaries
 

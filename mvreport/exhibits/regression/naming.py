@@ -7,7 +7,7 @@ import pandas as pd
 
 from mvreport.analysis.regression import Regression
 from mvreport.analysis.regression.associations import LOGARITHMS, Value, multiple_of, step_of
-from mvreport.analysis.regression.terms import Factor, Variable
+from mvreport.analysis.regression.language.terms import Factor, Variable
 from mvreport.exhibits import formats, style
 from mvreport.exhibits.catalog import Catalog
 

@@ -12,8 +12,8 @@ import pandas as pd
 
 from mvreport.analysis.columns import Floats
 from mvreport.analysis.regression import Regression
-from mvreport.analysis.regression.factors import as_labels
-from mvreport.analysis.regression.terms import Variable
+from mvreport.analysis.regression.language.factors import as_labels
+from mvreport.analysis.regression.language.terms import Variable
 from mvreport.exhibits import style
 from mvreport.exhibits.regression import naming
 from mvreport.exhibits.regression.marks import binned_means, legend_above, plain_numbers

@@ -9,7 +9,7 @@ from pytest import approx
 from scipy import special, stats
 
 import mvreport as mv
-from mvreport.analysis.regression.family import LINKS
+from mvreport.analysis.regression.solving.family import LINKS
 
 
 def table(n=1000, seed=0):

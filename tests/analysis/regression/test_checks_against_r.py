@@ -9,7 +9,7 @@ import pytest
 from pytest import approx
 
 import mvreport as mv
-from mvreport.analysis.regression.curvature import curvature_tests
+from mvreport.analysis.regression.checking.curvature import curvature_tests
 
 TESTS = Path(__file__).parents[2]
 R = json.loads((TESTS / "reference/checks.json").read_text())

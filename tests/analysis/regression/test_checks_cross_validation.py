@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 import mvreport as mv
-from mvreport.analysis.regression.cross_validation import FOLDS, folds, held_out
+from mvreport.analysis.regression.checking.cross_validation import FOLDS, folds, held_out
 
 DATA = pd.read_csv(Path(__file__).parents[2] / "data/checks_simulated.csv")
 FORMULA = "event ~ x + z + g"

@@ -9,7 +9,7 @@ from regression_reference import DATA, R, assert_columns, assert_same
 from statsmodels.datasets import longley
 
 import mvreport as mv
-from mvreport.analysis.regression import estimation
+from mvreport.analysis.regression.solving import estimation
 
 YES = DATA.ok == "yes"
 SIX_ROWS = {"x": [0, 0, 0, 0, 1, 1], "y": [0, 1, 0, 1, 1, 1]}

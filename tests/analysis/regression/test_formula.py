@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from regression_reference import DATA, assert_same
 
 import mvreport as mv
-from mvreport.analysis.regression.syntax import backticked
+from mvreport.analysis.regression.language.syntax import backticked
 
 PLAIN = DATA[["y", "x"]]
 

@@ -1,0 +1,1 @@
+"""Whether a fitted model suits its data, and how well it predicts."""

@@ -1,0 +1,1 @@
+"""Finding the estimates and their profile limits, as sums over blocks of rows."""

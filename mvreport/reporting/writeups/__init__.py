@@ -1,0 +1,1 @@
+"""Users' write-ups: starting, reading, building and checking them."""

@@ -155,3 +155,9 @@ def test_a_report_loads_no_slow_library(folder):
         "print([name for name in ('scipy.stats', 'statsmodels', 'matplotlib.pyplot') if name in sys.modules])"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"
+
+
+def test_a_questionnaires_loadings_are_shown_whole():
+    answers = table(np.random.default_rng(1).normal(size=(300, 60)))
+    result = mv.pca(answers, components=10, rotation="varimax")
+    assert mv.show(result, "rotated_loadings").to_frame().shape == (60, 11)

@@ -247,3 +247,15 @@ def test_filters_quote_one_coefficient():
         FILTERS["estimate"](mv.lm("y ~ x + k", D.assign(k=1)), "k")
     with pytest.raises(mv.MvreportError, match="per must be a number"):
         FILTERS["estimate"](fit, "x", per="ten")
+
+
+def test_a_condition_is_its_own_event():
+    text = findings(mv.logit("I(x > 50) ~ b", D.assign(x=np.arange(len(D)))))
+    assert "The event modelled, that x > 50, occurs" in text
+    assert "True" not in text
+
+
+def test_an_outcome_of_several_labels_is_told_how_to_pick_one():
+    table = D.assign(vote=np.resize(["a", "b", "c"], len(D)))
+    with pytest.raises(mv.MvreportError, match=r'write I\(vote == "c"\)'):
+        mv.logit("vote ~ x", table)

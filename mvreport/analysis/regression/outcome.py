@@ -98,11 +98,12 @@ def _binary(name: str, values: Column, cells: Cells, settings: Settings) -> tupl
     if len(levels) != 2:
         needs = "numbers, or two labels" if settings.family == "gaussian" else "two"
         counted = settings.family == "binomial" and len(levels) > 2 and not isinstance(values, pd.Categorical)
+        labelled = settings.family == "binomial" and len(levels) > 2 and not counted and name.isidentifier()
         raise MvreportError(
             f"The outcome {quoted(name)} has {len(levels):,} value{'s' * (len(levels) > 1)} "
             f"in the rows used, {listed(levels)}, but this model needs {needs}."
-            + " If it counts events in groups, name the groups' sizes with trials."
-            * counted
+            + " If it counts events in groups, name the groups' sizes with trials." * counted
+            + f" For one against the rest, write I({name} == {quoted(levels[-1])})." * labelled
         )
     event = pick_event(levels, settings.event)
     return np.asarray(labels == event, dtype=float), (event, levels[levels[0] == event])

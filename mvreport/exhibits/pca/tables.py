@@ -22,6 +22,9 @@ from mvreport.exhibits.pca.view import (
 )
 from mvreport.exhibits.tables import number_table
 
+# A questionnaire's loadings are its result, so they are given whole where other tables are cut short.
+WHOLE_VARIABLES, WHOLE_COMPONENTS = 120, 12
+
 
 def _fixed(decimals: int) -> formats.Format:
     return partial(formats.fixed, decimals=decimals)
@@ -129,7 +132,7 @@ def loadings(
     sort: bool = True,
     decimals: int = 3,
 ) -> Table:
-    return _loadings(View.of(result, components), most, sort, decimals)
+    return _loadings(View.of(result, _whole(result, components)), most, sort, decimals)
 
 
 @EXHIBITS.add(when=lambda result: result.rotation)
@@ -141,11 +144,16 @@ def rotated_loadings(
     sort: bool = True,
     decimals: int = 3,
 ) -> Table:
-    view = View.of(result, components, rotated=True)
+    view = View.of(result, _whole(result, components), rotated=True)
     return _with_shares(_loadings(view, most, sort, decimals), view, _fixed(decimals))
 
 
+def _whole(result: PCA, components: Components) -> Components:
+    return range(1, result.kept + 1) if components is None and result.kept <= WHOLE_COMPONENTS else components
+
+
 def _loadings(view: View, most: int | None, sort: bool, decimals: int) -> Table:
+    most = most or (WHOLE_VARIABLES if len(view.loadings) <= WHOLE_VARIABLES else None)
     values = pd.concat([view.loadings, view.result.communalities.rename("Communality")], axis=1)
     return _variable_table(view, values, _fixed(decimals), most, sort, abs)
 

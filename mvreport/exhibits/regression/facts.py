@@ -34,7 +34,7 @@ class Facts:
         self.checks = checks.CHECKS
         self.short = partial(style.short, width=naming.LONGEST_NAME)
         self.outcome, self.unit = naming.outcome_name(fit), naming.outcome_unit(fit)
-        self.is_probability = naming.is_probability(fit)
+        self.is_probability, self.is_condition = naming.is_probability(fit), naming.is_condition(fit)
 
     @property
     def measure(self) -> str:

@@ -55,6 +55,11 @@ def outcome_name(fit: Regression) -> str:
     return Factor(fit.model.formula.outcome, transform).labelled(lambda name: name_of(fit, name))
 
 
+def is_condition(fit: Regression) -> bool:
+    """Whether the outcome states its own event, as `I(age > 65)` does."""
+    return fit.outcome.event == "True" and outcome_name(fit) != name_of(fit, fit.outcome.columns[0])
+
+
 def outcome_unit(fit: Regression) -> str:
     return "" if fit.outcome.transform or fit.outcome.event else fit.origin.unit(fit.outcome.columns[0])
 
@@ -67,7 +72,9 @@ def mean_name(fit: Regression) -> str:
     """What a prediction is, for an axis or a column."""
     name, outcome = outcome_name(fit), fit.outcome
     if is_probability(fit):
-        return f"Probability of {name}" + (f" = {outcome.event}" if outcome.event else "")
+        return f"Probability of {name}" + (
+            f" = {outcome.event}" if outcome.event and not is_condition(fit) else ""
+        )
     if outcome.exposure:
         return f"{name} per unit of {name_of(fit, outcome.exposure)}"
     return f"{name} ({outcome_unit(fit)})" if outcome_unit(fit) else name

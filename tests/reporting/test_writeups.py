@@ -43,7 +43,8 @@ def test_maths_is_typeset_and_prices_are_not(built):
 
 
 def test_a_number_with_thousands_stays_whole_in_maths(built):
-    assert "mo" not in built("${{ 1960.96 | tex }}$").tags
+    tags = built("${{ 'price' | tex }} = {{ 1960.96 | tex }}$").tags
+    assert [tag for tag in tags if tag in ("mi", "mo", "mn", "mtext")] == ["mi", "mo", "mn"]
 
 
 def test_slices_of_rows_and_columns(built):

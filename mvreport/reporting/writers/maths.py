@@ -47,6 +47,9 @@ def mathml(latex: str, block: bool = False) -> Markup:
         element.text = element.text and html.unescape(element.text)
         if element.tag == "mtext":
             element.text = re.sub(r"\\([$%&#_])", r"\1", element.text or "")
+            # Browsers count text as blank space, and then leave no gap around an operator beside it.
+            element.tag = "mn" if re.fullmatch(r"[\d,.]+", element.text) else "mi"
+            element.attrib.setdefault("mathvariant", "normal")
         elif re.fullmatch(r"\\[a-zA-Z]+", element.text or ""):
             raise MvreportError(f"The maths {quoted(latex)} has an unknown command, {element.text}.")
         element.attrib.pop("href", None)

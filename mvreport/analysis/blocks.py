@@ -42,6 +42,11 @@ def block_sums(work: Callable[[slice], Sums], rows: int, columns: int) -> Sums:
             return _added(each.result() for each in pending)
 
 
+def for_each_block(work: Callable[[slice], None], rows: int, columns: int) -> None:
+    """On every core, for work that writes only to its own rows."""
+    block_sums(lambda block: work(block) or (), rows, columns)
+
+
 def _added(parts: Iterable[Sums]) -> Sums:
     return reduce(lambda total, part: tuple(a + b for a, b in zip(total, part, strict=True)), parts)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mvreport.analysis.blocks import row_blocks
+from mvreport.analysis.blocks import for_each_block, row_blocks
 from mvreport.analysis.columns import Floats, Mask
 from mvreport.errors import MvreportError
 
@@ -50,8 +50,11 @@ class Decomposition:
         chosen = slice(components) if isinstance(components, int) else components
         weights = self.eigenvectors[:, chosen] / self.divisors[:, None]
         scores = np.empty((weights.shape[1], len(values)))
-        for rows, block in self.centred_blocks(values):
-            np.matmul(weights.T, block.T, out=scores[:, rows])
+
+        def fill(rows: slice) -> None:
+            np.matmul(weights.T, (values[rows] - self.centre).T, out=scores[:, rows])
+
+        for_each_block(fill, *values.shape)
         return scores.T
 
 

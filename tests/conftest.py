@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import textwrap
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,6 +38,14 @@ def originals():
 def outside_github_actions(monkeypatch):
     monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
     monkeypatch.delenv("GITHUB_STEP_SUMMARY", raising=False)
+
+
+@pytest.fixture
+def ctrl_c():
+    """A background job, as CI may be, inherits an ignored Ctrl-C and hands that on to its children."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
 
 
 @pytest.fixture

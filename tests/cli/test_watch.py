@@ -4,7 +4,7 @@ import sys
 import threading
 
 
-def test_it_follows_the_text_the_data_and_the_templates_and_survives_a_mistake(write, folder):
+def test_it_follows_the_text_the_data_and_the_templates_and_survives_a_mistake(write, folder, ctrl_c):
     head = "---\ndata: t.csv\n---\n"
     write("t.csv", "x\n1\n2\n")
     write("house/html/style.css", "/* first */")

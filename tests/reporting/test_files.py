@@ -42,7 +42,7 @@ def test_a_fault_while_writing_leaves_the_previous_report(old, tmp_path, monkeyp
     assert contents(tmp_path) == [b"old", b"old"]
 
 
-def test_ctrl_c_waits_until_all_files_are_in_place(old, tmp_path, monkeypatch):
+def test_ctrl_c_waits_until_all_files_are_in_place(old, tmp_path, monkeypatch, ctrl_c):
     def interrupted_move(path, target):
         os.rename(path, target)  # noqa: PTH104
         signal.raise_signal(signal.SIGINT)

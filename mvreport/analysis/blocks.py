@@ -44,7 +44,12 @@ def block_sums(work: Callable[[slice], Sums], rows: int, columns: int) -> Sums:
 
 def for_each_block(work: Callable[[slice], None], rows: int, columns: int) -> None:
     """On every core, for work that writes only to its own rows."""
-    block_sums(lambda block: work(block) or (), rows, columns)
+
+    def nothing_to_add(block: slice) -> Sums:
+        work(block)
+        return ()
+
+    block_sums(nothing_to_add, rows, columns)
 
 
 def _added(parts: Iterable[Sums]) -> Sums:

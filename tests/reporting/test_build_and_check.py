@@ -119,6 +119,11 @@ def test_only_noise_is_forgiven():
     assert first_text_change("It has 47 rows.", "It has 46 rows.")
 
 
+def test_added_and_removed_text_is_called_so():
+    assert first_text_change("One.", "One.\n\nTwo.") == '"Two.", which is new.'
+    assert first_text_change("One.\n\nTwo.", "One.") == '"Two.", which is gone.'
+
+
 def test_one_failure_does_not_stop_the_others(command, write, folder):
     write("a.md", "{{ nothing }}")
     write("b.md", "{{ expect(false, 'no') }}")

@@ -107,6 +107,9 @@ def first_text_change(old: str, new: str) -> str | None:
         None, old_shape, new_shape, False
     ).get_opcodes():
         was, now = before[old_from:old_to], after[new_from:new_to]
+        if not (was and now):
+            lines = quoted(visible(" ".join(was + now).strip()))
+            return f"{lines}, which is {'new' if now else 'gone'}."
         if action != "equal":
             return _contrast(" ".join(was), " ".join(now))
         for old_line, new_line in zip(was, now, strict=True):
